@@ -1,0 +1,65 @@
+/* What every call of the library shares: its outcome, its messages and where its output goes.
+ *
+ * The library never prints or exits, and has no global state: calls on different threads do not
+ * meet. */
+#ifndef ASM_COMMON_H
+#define ASM_COMMON_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+typedef enum AsmStatus {
+    ASM_OK,
+    ASM_FAILED, /* at least one error was reported */
+    ASM_OUT_OF_MEMORY,
+} AsmStatus;
+
+typedef enum AsmFormat {
+    ASM_FORMAT_ELF64,
+    ASM_FORMAT_ELFX32,
+    ASM_FORMAT_ELF32,
+    ASM_FORMAT_WIN64,
+    ASM_FORMAT_WIN32,
+    ASM_FORMAT_COFF,
+    ASM_FORMAT_BIN,
+} AsmFormat;
+
+typedef enum AsmSeverity { ASM_NOTE, ASM_WARNING, ASM_ERROR } AsmSeverity;
+
+/* One message. Notes follow the error or warning that they explain. The pointers are valid only
+ * during the call of AsmHost.report. */
+typedef struct AsmDiagnostic {
+    AsmSeverity severity;
+    const char *message;
+    const char *warning; /* the class of a warning, as -w takes it, or NULL */
+    const char *file;    /* NULL if the message is about no file */
+    uint32_t line;       /* from 1; 0 if unknown */
+    uint32_t column;     /* in bytes from 1; 0 if unknown */
+    uint32_t width;      /* how many bytes of the line are at fault */
+    const char *source;  /* the text of the line, not terminated, or NULL */
+    size_t source_length;
+} AsmDiagnostic;
+
+/* What the caller lends to the library. Any member may be NULL. */
+typedef struct AsmHost {
+    void *user;
+    void (*report)(void *user, const AsmDiagnostic *diagnostic);
+    /* Like realloc, but a size of 0 frees the block. */
+    void *(*allocate)(void *user, void *block, size_t size);
+} AsmHost;
+
+/* Bytes that the caller owns, from AsmHost.allocate or else from malloc. */
+typedef struct AsmBuffer {
+    uint8_t *bytes;
+    size_t size;
+} AsmBuffer;
+
+/* Where a result goes: into `buffer` if that is set, or else to `path`, which is replaced whole or
+ * not at all. With neither, the result is not wanted. */
+typedef struct AsmOutput {
+    const char *path;
+    AsmBuffer *buffer;
+} AsmOutput;
+
+#endif

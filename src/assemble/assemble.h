@@ -1,0 +1,11 @@
+/* The assembler as the rest of the library sees it. */
+#ifndef ASSEMBLE_ASSEMBLE_H
+#define ASSEMBLE_ASSEMBLE_H
+
+#include "asm/assemble.h"
+#include "object/object.h"
+
+/* Returns the object for the source at `path`, or NULL after reporting errors. */
+Object *assemble_file(Job *job, const char *path, const AsmSourceOptions *options);
+
+#endif

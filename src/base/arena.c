@@ -1,0 +1,44 @@
+#include "base/arena.h"
+
+#include "base/job.h"
+
+enum { FIRST_CHUNK_SIZE = 8 << 10, LARGEST_CHUNK_SIZE = 1 << 20 };
+
+typedef struct ArenaChunk {
+    struct ArenaChunk *next;
+    size_t size;
+    char data[];
+} ArenaChunk;
+
+Arena arena_new(Job *job) {
+    return (Arena){.job = job};
+}
+
+void *arena_allocate_in_new_chunk(Arena *arena, size_t size) {
+    if (size > PTRDIFF_MAX / 2)
+        job_abandon(arena->job, ASM_OUT_OF_MEMORY);
+    size = (size + ARENA_ALIGNMENT - 1) & ~(size_t)(ARENA_ALIGNMENT - 1);
+    ArenaChunk *current = arena->top.chunk;
+    ArenaChunk **link = current ? &current->next : &arena->first;
+    if (!*link || (*link)->size < size) {
+        size_t usual = current ? MIN(current->size * 2, LARGEST_CHUNK_SIZE) : FIRST_CHUNK_SIZE;
+        size_t capacity = MAX(size, usual);
+        ArenaChunk *fresh = job_resize(arena->job, NULL, sizeof(ArenaChunk) + capacity);
+        fresh->next = *link;
+        fresh->size = capacity;
+        *link = fresh;
+    }
+    ArenaChunk *chunk = *link;
+    arena->top = (ArenaMark){chunk, chunk->data + size, chunk->data + chunk->size};
+    return chunk->data;
+}
+
+void arena_clear(Arena *arena) {
+    arena->top = (ArenaMark){0};
+}
+
+void *arena_allocate_zeroed(Arena *arena, size_t count, size_t item_size) {
+    if (item_size != 0 && count > SIZE_MAX / item_size)
+        job_abandon(arena->job, ASM_OUT_OF_MEMORY);
+    return memset(arena_allocate(arena, count * item_size), 0, count * item_size);
+}

@@ -1,0 +1,55 @@
+/* An arena hands out memory by moving a pointer, and takes it back all at once or down to a mark.
+ * What it hands out never moves. */
+#ifndef BASE_ARENA_H
+#define BASE_ARENA_H
+
+#include "base/compiler.h"
+
+#include <stddef.h>
+#include <string.h>
+
+enum { ARENA_ALIGNMENT = 8 };
+
+/* A place in an arena to come back to. */
+typedef struct ArenaMark {
+    struct ArenaChunk *chunk;
+    char *next, *end;
+} ArenaMark;
+
+typedef struct Arena {
+    ArenaMark top;
+    struct ArenaChunk *first;
+    struct Job *job;
+} Arena;
+
+Arena arena_new(struct Job *job);
+void *arena_allocate_in_new_chunk(Arena *arena, size_t size);
+
+/* The memory is not cleared. */
+static inline void *arena_allocate(Arena *arena, size_t size) {
+    char *block = arena->top.next;
+    if (UNLIKELY(size >= (size_t)(arena->top.end - block)))
+        return arena_allocate_in_new_chunk(arena, size);
+    arena->top.next += (size + ARENA_ALIGNMENT - 1) & ~(size_t)(ARENA_ALIGNMENT - 1);
+    return block;
+}
+
+static inline void *arena_copy(Arena *arena, const void *data, size_t size) {
+    void *copy = arena_allocate(arena, size);
+    return size ? memcpy(copy, data, size) : copy;
+}
+
+/* Takes back all that was allocated since `mark` was read from `arena->top`. The chunks stay, to be
+ * used again. */
+static inline void arena_release(Arena *arena, ArenaMark mark) {
+    arena->top = mark;
+}
+
+void arena_clear(Arena *arena);
+
+void *arena_allocate_zeroed(Arena *arena, size_t count, size_t item_size);
+
+#define ARENA_ARRAY(arena, Type, count) ((Type *)arena_allocate_zeroed(arena, count, sizeof(Type)))
+#define ARENA_NEW(arena, Type) ARENA_ARRAY(arena, Type, 1)
+
+#endif

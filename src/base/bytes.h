@@ -1,0 +1,94 @@
+/* Little-endian fields at any alignment, and a buffer to build output in. */
+#ifndef BASE_BYTES_H
+#define BASE_BYTES_H
+
+#include "base/text.h"
+#include "base/vector.h"
+
+/* Bytes that someone else owns. */
+typedef struct Span {
+    const uint8_t *data;
+    size_t size;
+} Span;
+
+typedef VECTOR(uint8_t) Bytes;
+
+/* `width` is 0 to 8. With a constant width, these compile to one move. */
+static inline uint64_t load_le(const uint8_t *from, size_t width) {
+    uint64_t value = 0;
+#if defined(__BYTE_ORDER__) && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
+    memcpy(&value, from, width);
+#else
+    for (size_t i = 0; i < width; i++)
+        value |= (uint64_t)from[i] << (8 * i);
+#endif
+    return value;
+}
+
+static inline void store_le(uint8_t *to, uint64_t value, size_t width) {
+#if defined(__BYTE_ORDER__) && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
+    memcpy(to, &value, width);
+#else
+    for (size_t i = 0; i < width; i++)
+        to[i] = (uint8_t)(value >> (8 * i));
+#endif
+}
+
+/* The low `width` bytes of `value` as a signed number. `width` is 1 to 8. */
+static inline int64_t sign_extend(uint64_t value, size_t width) {
+    uint64_t sign = (uint64_t)1 << (8 * width - 1);
+    return (int64_t)(((value & (sign * 2 - 1)) ^ sign) - sign);
+}
+
+static inline bool fits_signed(int64_t value, size_t width) {
+    return sign_extend((uint64_t)value, width) == value;
+}
+
+static inline bool fits_unsigned(uint64_t value, size_t width) {
+    return width >= 8 || value >> (8 * width) == 0;
+}
+
+static inline bool is_power_of_two(uint64_t value) {
+    return value != 0 && (value & (value - 1)) == 0;
+}
+
+/* The place of the highest bit that is set, or 0. */
+static inline unsigned floor_log2(uint64_t value) {
+    unsigned log = 0;
+    while (value >>= 1)
+        log++;
+    return log;
+}
+
+/* `alignment` is a power of two. */
+static inline uint64_t align_up(uint64_t value, uint64_t alignment) {
+    return (value + alignment - 1) & ~(alignment - 1);
+}
+
+static inline Span bytes_span(const Bytes *bytes) {
+    return (Span){bytes->items, bytes->count};
+}
+
+static inline Text bytes_text(const Bytes *bytes) {
+    return (Text){bytes->items ? (const char *)bytes->items : "", bytes->count};
+}
+
+static inline void bytes_append(Job *job, Bytes *bytes, const void *data, size_t size) {
+    VECTOR_APPEND(job, bytes, data, size);
+}
+
+static inline void bytes_append_text(Job *job, Bytes *bytes, Text text) {
+    bytes_append(job, bytes, text.data, text.length);
+}
+
+static inline void bytes_append_le(Job *job, Bytes *bytes, uint64_t value, size_t width) {
+    VECTOR_RESERVE(job, bytes, 8);
+    store_le(bytes->items + bytes->count, value, 8);
+    bytes->count += width;
+}
+
+void bytes_append_zeros(Job *job, Bytes *bytes, size_t count);
+void bytes_pad_to_multiple(Job *job, Bytes *bytes, size_t alignment);
+void bytes_append_format(Job *job, Bytes *bytes, const char *format, ...) PRINTF_LIKE(3, 4);
+
+#endif

@@ -1,0 +1,196 @@
+#include "base/file.h"
+
+#include "base/diagnostic.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <sys/uio.h>
+#include <unistd.h>
+
+/* Below this size, copying costs less than setting up and tearing down a mapping. */
+enum { SMALLEST_MAPPED_FILE = 64 << 10, STREAM_CHUNK = 64 << 10, PIECES_PER_WRITE = 256 };
+
+/* What reading a file holds, for the job to release. */
+typedef struct OpenFile {
+    int descriptor;
+    void *mapping;
+    size_t mapped_size;
+} OpenFile;
+
+static void close_descriptor(OpenFile *file) {
+    int reason = errno;
+    if (file->descriptor > STDIN_FILENO)
+        close(file->descriptor);
+    file->descriptor = -1;
+    errno = reason;
+}
+
+static void release_file(void *resource) {
+    OpenFile *file = resource;
+    close_descriptor(file);
+    if (file->mapping)
+        munmap(file->mapping, file->mapped_size);
+}
+
+/* The rest of a mapping's last page reads as zeros, which serves as padding if there is enough.
+ * Otherwise the file goes over the start of an anonymous mapping that is a little longer. */
+static bool map_contents(OpenFile *file, size_t size, Span *contents) {
+    size_t page = (size_t)sysconf(_SC_PAGESIZE);
+    void *place = NULL;
+    file->mapped_size = size + FILE_PADDING;
+    if (align_up(size, page) < file->mapped_size) {
+        place = mmap(NULL, file->mapped_size, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        if (place == MAP_FAILED)
+            return false;
+        file->mapping = place;
+    }
+    place =
+        mmap(place, size, PROT_READ, MAP_PRIVATE | (place ? MAP_FIXED : 0), file->descriptor, 0);
+    if (place == MAP_FAILED)
+        return false;
+    file->mapping = place;
+    *contents = (Span){place, size};
+    return true;
+}
+
+static bool copy_contents(Job *job, int descriptor, size_t expected, Span *contents) {
+    Bytes bytes = {0};
+    VECTOR_RESERVE(job, &bytes, (expected ? expected : STREAM_CHUNK) + FILE_PADDING);
+    for (;;) {
+        VECTOR_RESERVE(job, &bytes, FILE_PADDING);
+        ssize_t count = read(descriptor, bytes.items + bytes.count, bytes.capacity - bytes.count);
+        if (count < 0 && errno != EINTR)
+            return false;
+        bytes.count += (size_t)MAX(count, 0);
+        if (count == 0 || (expected > 0 && bytes.count == expected))
+            break;
+    }
+    bytes_append_zeros(job, &bytes, FILE_PADDING);
+    *contents = (Span){bytes.items, bytes.count - FILE_PADDING};
+    return true;
+}
+
+static FileId id_of(const struct stat *status) {
+    return (FileId){(uint64_t)status->st_dev, (uint64_t)status->st_ino};
+}
+
+bool file_read(Job *job, const char *path, File *file) {
+    OpenFile *open_file = ARENA_NEW(&job->arena, OpenFile);
+    open_file->descriptor = -1;
+    job_defer(job, release_file, open_file);
+    open_file->descriptor =
+        strcmp(path, "-") == 0 ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
+    struct stat status;
+    bool done = open_file->descriptor >= 0 && fstat(open_file->descriptor, &status) == 0;
+    if (done) {
+        size_t size = S_ISREG(status.st_mode) ? (size_t)status.st_size : 0;
+        file->id = id_of(&status);
+        done = size >= SMALLEST_MAPPED_FILE
+                   ? map_contents(open_file, size, &file->contents)
+                   : copy_contents(job, open_file->descriptor, size, &file->contents);
+    }
+    close_descriptor(open_file);
+    return done;
+}
+
+bool file_identify(const char *path, FileId *id) {
+    struct stat status;
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+        return false;
+    *id = id_of(&status);
+    return true;
+}
+
+static bool write_pieces(int descriptor, const Span *pieces, size_t count) {
+    size_t written = 0; /* of the first piece */
+    while (count > 0) {
+        struct iovec batch[PIECES_PER_WRITE];
+        size_t batch_size = MIN(count, COUNT_OF(batch));
+        for (size_t i = 0; i < batch_size; i++)
+            batch[i] = (struct iovec){(void *)pieces[i].data, pieces[i].size};
+        if (written > 0)
+            batch[0] = (struct iovec){(void *)(pieces->data + written), pieces->size - written};
+        ssize_t result = writev(descriptor, batch, (int)batch_size);
+        if (result < 0 && errno != EINTR)
+            return false;
+        for (written += (size_t)MAX(result, 0); count > 0 && written >= pieces->size; count--)
+            written -= pieces++->size;
+    }
+    return true;
+}
+
+static bool write_and_close(int descriptor, const Span *pieces, size_t count) {
+    if (descriptor < 0)
+        return false;
+    bool written = write_pieces(descriptor, pieces, count);
+    int reason = errno;
+    if (close(descriptor) != 0)
+        return false;
+    errno = reason;
+    return written;
+}
+
+/* Writes a neighbour of `path` and renames it, so that no reader ever sees half a file. */
+static bool replace_file(Job *job, const char *path, const Span *pieces, size_t count,
+                         FileKind kind) {
+    const char *slash = strrchr(path, '/');
+    int folder_length = slash ? (int)(slash - path + 1) : 0;
+    const char *temporary = NULL;
+    int descriptor = -1;
+    for (unsigned attempt = 0; descriptor < 0; attempt++) {
+        temporary = text_format(&job->arena, "%.*s.asm-%ld-%u.tmp", folder_length, path,
+                                (long)getpid(), attempt)
+                        .data;
+        descriptor = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
+                          kind == FILE_EXECUTABLE ? 0777 : 0666);
+        if (descriptor < 0 && errno != EEXIST)
+            return false;
+    }
+    if (write_and_close(descriptor, pieces, count) && rename(temporary, path) == 0)
+        return true;
+    int reason = errno;
+    unlink(temporary);
+    errno = reason;
+    return false;
+}
+
+static bool write_file(Job *job, const char *path, const Span *pieces, size_t count,
+                       FileKind kind) {
+    if (strcmp(path, "-") == 0)
+        return write_pieces(STDOUT_FILENO, pieces, count);
+    struct stat status;
+    if (lstat(path, &status) != 0 || S_ISREG(status.st_mode))
+        return replace_file(job, path, pieces, count, kind);
+    /* A symbolic link stays, and the file that it leads to is replaced. */
+    char target[PATH_MAX];
+    if (realpath(path, target) && stat(target, &status) == 0 && S_ISREG(status.st_mode))
+        return replace_file(job, target, pieces, count, kind);
+    return write_and_close(open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666), pieces,
+                           count);
+}
+
+static void fill_buffer(Job *job, AsmBuffer *buffer, const Span *pieces, size_t count) {
+    size_t size = 0;
+    for (size_t i = 0; i < count; i++)
+        size += pieces[i].size;
+    uint8_t *bytes = job->host.allocate(job->host.user, NULL, MAX(size, 1));
+    if (!bytes)
+        job_abandon(job, ASM_OUT_OF_MEMORY);
+    *buffer = (AsmBuffer){bytes, size};
+    for (size_t i = 0; i < count; bytes += pieces[i++].size)
+        if (pieces[i].size > 0)
+            memcpy(bytes, pieces[i].data, pieces[i].size);
+}
+
+void output_write(Job *job, const AsmOutput *output, const Span *pieces, size_t count,
+                  FileKind kind) {
+    if (output->buffer)
+        fill_buffer(job, output->buffer, pieces, count);
+    else if (output->path && !write_file(job, output->path, pieces, count, kind))
+        report_fatal(job, NULL, "cannot write '%s': %s", output->path, strerror(errno));
+}

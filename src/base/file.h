@@ -1,0 +1,42 @@
+/* Reads files whole, and writes them whole or not at all. */
+#ifndef BASE_FILE_H
+#define BASE_FILE_H
+
+#include "base/bytes.h"
+
+/* How many zero bytes follow the contents of a file, so that a scanner needs no bounds checks. */
+enum { FILE_PADDING = 64 };
+
+/* The same for every path and link that leads to one file. */
+typedef struct FileId {
+    uint64_t device, inode;
+} FileId;
+
+typedef struct File {
+    Span contents; /* valid until the job ends */
+    FileId id;
+} File;
+
+static inline bool file_id_equal(FileId a, FileId b) {
+    return a.device == b.device && a.inode == b.inode;
+}
+
+/* Returns false and leaves errno set if the file cannot be read. "-" is standard input. */
+bool file_read(Job *job, const char *path, File *file);
+
+/* Returns false unless `path` leads to a regular file. */
+bool file_identify(const char *path, FileId *id);
+
+typedef enum FileKind { FILE_DATA, FILE_EXECUTABLE } FileKind;
+
+/* Writes the pieces one after another, or abandons the job with an error. A regular file is
+ * replaced in one step, even while it runs; a device or a pipe is written to. "-" is standard
+ * output. */
+void output_write(Job *job, const AsmOutput *output, const Span *pieces, size_t count,
+                  FileKind kind);
+
+static inline bool output_wanted(const AsmOutput *output) {
+    return output->path || output->buffer;
+}
+
+#endif

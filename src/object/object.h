@@ -1,0 +1,116 @@
+/* The object model: sections, symbols and relocations, free of any file format.
+ *
+ * The assembler builds one, a writer turns it into ELF, COFF or a flat image, and a reader turns
+ * such a file back into one for the linker. */
+#ifndef OBJECT_OBJECT_H
+#define OBJECT_OBJECT_H
+
+#include "base/bytes.h"
+
+/* An index into Object.sections, or one of the three below. */
+typedef uint32_t SectionId;
+#define SECTION_UNDEFINED UINT32_MAX
+#define SECTION_ABSOLUTE (UINT32_MAX - 1)
+#define SECTION_COMMON (UINT32_MAX - 2)
+
+/* An index into Object.symbols, or NO_SYMBOL for the absolute address 0. */
+typedef uint32_t SymbolId;
+#define NO_SYMBOL UINT32_MAX
+
+/* What a relocation computes. S is the symbol's address, A the addend, P the address of the field
+ * itself, GOT that of the global offset table, and G that of the symbol's slot in it. */
+typedef enum RelocationKind {
+    RELOCATE_ABSOLUTE,          /* S + A */
+    RELOCATE_ABSOLUTE_SIGNED,   /* S + A, in a field that the processor sign-extends */
+    RELOCATE_RELATIVE,          /* S + A - P */
+    RELOCATE_PLT,               /* S + A - P, by way of a PLT entry if need be: wrt ..plt */
+    RELOCATE_GOT_SLOT,          /* G + A - GOT: wrt ..got */
+    RELOCATE_GOT_SLOT_RELATIVE, /* G + A - P: wrt ..got in a RIP-relative operand */
+    RELOCATE_FROM_GOT,          /* S + A - GOT: wrt ..gotoff */
+    RELOCATE_GOT_RELATIVE,      /* GOT + A - P: wrt ..gotpc */
+    RELOCATE_TLS_INITIAL_EXEC,  /* the slot that holds S's thread offset: wrt ..gottpoff, ..tlsie */
+    RELOCATE_IMAGE_RELATIVE,    /* S + A - the image's base: wrt ..imagebase */
+    RELOCATE_SECTION_RELATIVE,  /* S + A - the start of S's section */
+    RELOCATE_SECTION_INDEX,     /* the number of S's section */
+} RelocationKind;
+
+/* The addend is always here, and the field in the section's bytes is to be overwritten. Formats
+ * that keep addends in the field move them as they are written and read. */
+typedef struct Relocation {
+    uint64_t offset;
+    int64_t addend;
+    SymbolId symbol;
+    uint8_t kind;  /* RelocationKind */
+    uint8_t width; /* of the field, in bytes */
+} Relocation;
+
+typedef enum SectionType {
+    SECTION_PROGBITS,
+    SECTION_NOBITS, /* zeros that take no room in the file */
+    SECTION_NOTE,
+    SECTION_PREINIT_ARRAY,
+    SECTION_INIT_ARRAY,
+    SECTION_FINI_ARRAY,
+} SectionType;
+
+typedef enum SectionFlag {
+    SECTION_ALLOC = 1 << 0,
+    SECTION_WRITE = 1 << 1,
+    SECTION_EXECUTE = 1 << 2,
+    SECTION_TLS = 1 << 3,
+    SECTION_MERGE = 1 << 4,
+    SECTION_STRINGS = 1 << 5,
+} SectionFlag;
+
+typedef struct Section {
+    Text name;
+    SectionType type;
+    uint32_t flags;     /* SectionFlag */
+    uint64_t alignment; /* a power of two */
+    uint64_t entry_size;
+    uint64_t size;
+    const uint8_t *bytes; /* NULL for SECTION_NOBITS */
+    VECTOR(Relocation) relocations;
+} Section;
+
+typedef enum SymbolBinding { BINDING_LOCAL, BINDING_GLOBAL, BINDING_WEAK } SymbolBinding;
+
+typedef enum SymbolType {
+    SYMBOL_PLAIN,
+    SYMBOL_DATA,
+    SYMBOL_FUNCTION,
+    SYMBOL_TLS,
+    SYMBOL_SECTION, /* the start of its section, for relocations to refer to */
+} SymbolType;
+
+typedef enum SymbolVisibility {
+    VISIBILITY_DEFAULT,
+    VISIBILITY_INTERNAL,
+    VISIBILITY_HIDDEN,
+    VISIBILITY_PROTECTED,
+} SymbolVisibility;
+
+typedef struct Symbol {
+    Text name;
+    uint64_t value; /* an offset in the section; for a common symbol, its alignment */
+    uint64_t size;
+    SectionId section;
+    uint8_t binding;    /* SymbolBinding */
+    uint8_t type;       /* SymbolType */
+    uint8_t visibility; /* SymbolVisibility */
+} Symbol;
+
+typedef struct Object {
+    AsmFormat format;
+    const char *path; /* of the source or object file, for messages and the file symbol */
+    uint8_t os_abi;   /* ELF's EI_OSABI */
+    uint8_t abi_version;
+    VECTOR(Section) sections;
+    VECTOR(Symbol) symbols; /* in any order: a writer sorts them as its format needs */
+} Object;
+
+/* A file under construction, as pieces that point at the sections' own bytes rather than copy
+ * them. */
+typedef VECTOR(Span) Pieces;
+
+#endif
