@@ -62,6 +62,34 @@ typedef enum SectionFlag {
     SECTION_STRINGS = 1 << 5,
 } SectionFlag;
 
+/* Which one a linker keeps of the sections that share a name. The numbers are COFF's. */
+typedef enum ComdatSelection {
+    COMDAT_NO_DUPLICATES = 1,
+    COMDAT_ANY,
+    COMDAT_SAME_SIZE,
+    COMDAT_EXACT_MATCH,
+    COMDAT_ASSOCIATIVE, /* kept if the section that owns the name is */
+    COMDAT_LARGEST,
+} ComdatSelection;
+
+typedef struct Comdat {
+    Text name;
+    ComdatSelection selection;
+} Comdat;
+
+/* What a source says of one of a flat section's two addresses. All zeros says nothing. */
+typedef struct AddressRule {
+    bool has_start;
+    uint64_t start;
+    uint64_t alignment;
+    Text follows; /* the name of a section */
+} AddressRule;
+
+typedef struct Placement {
+    AddressRule load; /* where the section lies in the image: start, align, follows */
+    AddressRule run;  /* what its labels count from: vstart, valign, vfollows */
+} Placement;
+
 typedef struct Section {
     Text name;
     SectionType type;
@@ -71,6 +99,9 @@ typedef struct Section {
     uint64_t size;
     const uint8_t *bytes; /* NULL for SECTION_NOBITS */
     VECTOR(Relocation) relocations;
+    uint32_t coff_flags;  /* COFF's characteristics less alignment, or 0 if `flags` says it all */
+    const Comdat *comdat; /* or NULL */
+    Placement *placement; /* in a flat image, or NULL */
 } Section;
 
 typedef enum SymbolBinding { BINDING_LOCAL, BINDING_GLOBAL, BINDING_WEAK } SymbolBinding;
@@ -107,6 +138,11 @@ typedef struct Object {
     uint8_t abi_version;
     VECTOR(Section) sections;
     VECTOR(Symbol) symbols; /* in any order: a writer sorts them as its format needs */
+
+    VECTOR(Text) exports;           /* COFF: the names that a DLL is to export */
+    VECTOR(SymbolId) safe_handlers; /* win32: the exception handlers that `safeseh` registers */
+    bool has_origin;                /* flat: whether `org` gave the image's first address */
+    uint64_t origin;
 } Object;
 
 /* A file under construction, as pieces that point at the sections' own bytes rather than copy

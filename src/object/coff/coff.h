@@ -1,0 +1,28 @@
+/* COFF objects: Microsoft's for win32 and win64, and DJGPP's older dialect. */
+#ifndef OBJECT_COFF_COFF_H
+#define OBJECT_COFF_COFF_H
+
+#include "object/object.h"
+
+enum { COFF_MAX_ALIGNMENT = 8192 };
+
+/* What a keyword of the `section` directive, or a well-known name, makes of a section. */
+typedef struct CoffSectionKind {
+    SectionType type;
+    uint32_t flags; /* SectionFlag */
+    uint32_t alignment;
+} CoffSectionKind;
+
+/* The kind of a section that is declared by its name alone. */
+CoffSectionKind coff_kind_of_name(AsmFormat format, Text name);
+
+/* Knows `code`, `text`, `data`, `rdata`, `bss` and `info`. Returns false for any other word. */
+bool coff_kind_of_keyword(Text keyword, CoffSectionKind *kind);
+
+bool coff_can_relocate(AsmFormat format, RelocationKind kind, unsigned width);
+
+/* Every relocation must be one that coff_can_relocate allows. Object.exports go into .drectve and
+ * Object.safe_handlers into .sxdata; win32 gets @feat.00 unless the object defines it. */
+Pieces coff_write_object(Job *job, const Object *object);
+
+#endif
