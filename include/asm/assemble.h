@@ -10,7 +10,8 @@ typedef enum AsmPreludeKind {
     ASM_PRELUDE_UNDEFINE, /* -U */
     ASM_PRELUDE_INCLUDE,  /* -P */
     ASM_PRELUDE_LINE,     /* --before: any line of source */
-    ASM_PRELUDE_PRAGMA,   /* --pragma */
+    ASM_PRELUDE_PRAGMA,   /* --pragma, which also sets limits: "limit rep 100" */
+    ASM_PRELUDE_WARNING,  /* -w: "+name", "-name" or "+error=name" */
 } AsmPreludeKind;
 
 typedef struct AsmPrelude {
@@ -18,13 +19,56 @@ typedef struct AsmPrelude {
     const char *text;
 } AsmPrelude;
 
+typedef enum AsmOptimization {
+    ASM_OPTIMIZE_FULLY,
+    ASM_OPTIMIZE_O1,
+    ASM_OPTIMIZE_O0
+} AsmOptimization;
+
 /* How a source is to be read. All zeros is the default. */
 typedef struct AsmSourceOptions {
     AsmFormat format;
+    const char *format_name; /* for __?OUTPUT_FORMAT?__, if the user gave an alias such as "elf" */
+    bool format_is_guess;    /* nobody chose the format, so a source with `org` makes it flat */
     const char *const *include_folders;
     size_t include_folder_count;
     const AsmPrelude *prelude;
     size_t prelude_count;
+    AsmOptimization optimization;
+    bool debug_information;
+    bool skip_preprocessor;
+    bool ignore_line_directives;
+    bool preprocess_every_pass; /* the slow path, which gives the same result: for testing */
 } AsmSourceOptions;
+
+/* A Make rule that names every file that was read. */
+typedef struct AsmDependencies {
+    AsmOutput output;
+    const char *target;
+    bool target_is_quoted;     /* already in Make's syntax */
+    bool phony_targets;        /* -MP */
+    bool missing_is_generated; /* -MG */
+    bool watcom_style;         /* -MW */
+} AsmDependencies;
+
+typedef enum AsmGoal { ASM_GOAL_OBJECT, ASM_GOAL_PREPROCESS, ASM_GOAL_DEPENDENCIES } AsmGoal;
+
+typedef struct AsmAssembly {
+    const char *path; /* "-" is standard input */
+    const char *text; /* if set, this is the source and `path` only names it */
+    size_t text_length;
+    AsmSourceOptions source;
+    AsmGoal goal;
+    AsmOutput output;      /* the object, or the preprocessed text */
+    const char *flat_path; /* if set, replaces output.path when a guessed format turns out flat */
+    AsmOutput listing;
+    const char *listing_options; /* the letters of -L */
+    AsmDependencies dependencies;
+} AsmAssembly;
+
+AsmStatus asm_assemble(const AsmHost *host, const AsmAssembly *assembly);
+
+/* Finds a format by a name that -f takes. */
+bool asm_find_format(const char *name, AsmFormat *format);
 
 #endif

@@ -1,14 +1,12 @@
-/* What the verbs of the command line share. They use the library through include/asm alone. */
+/* The verbs of the command line. They use the library through include/asm alone. */
 #ifndef CLI_CLI_H
 #define CLI_CLI_H
 
-#include "asm/common.h"
+#include "cli/options.h"
 
-/* Each takes the arguments after the program's name and the verb, and returns the exit status. */
-int assemble_main(int count, char **arguments);
-int nasm_main(int count, char **arguments);
-int link_main(int count, char **arguments);
-int run_main(int count, char **arguments);
-int ld_main(int count, char **arguments);
+/* Takes the words after the program's name and the verb, and returns the exit status. */
+typedef int Verb(Pool *pool, Words words);
+
+Verb assemble_main, nasm_main, link_main, run_main, ld_main;
 
 #endif

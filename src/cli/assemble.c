@@ -1,0 +1,339 @@
+/* `asm FILE`, and the same under the name `nasm`, which differs only in its defaults. */
+#include "cli/cli.h"
+#include "cli/report.h"
+#include "cli/source_options.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+typedef enum Request { REQUEST_WORK, REQUEST_HELP, REQUEST_VERSION } Request;
+
+typedef struct Command {
+    AsmAssembly assembly;
+    Reporter reporter;
+    Words inputs;
+    Request request;
+    bool as_nasm;
+    bool wants_dependencies;
+    bool messages_to_stdout;
+    const char *message_file;
+    const char *debug_format;
+    unsigned response_file_depth;
+} Command;
+
+enum { DEEPEST_RESPONSE_FILE = 16 };
+
+static const char help[] =
+    "Usage: asm hello.asm -o hello.o       assemble\n"
+    "       asm link hello.asm -o hello    assemble and link; see asm link --help\n"
+    "       asm run hello.asm [-- ARGS]    assemble, link and run\n"
+    "\n"
+    "  -o FILE         the output; its name picks the format if -f does not\n"
+    "  -f FORMAT       elf64 elfx32 elf32 (elf) win64 win32 coff bin\n"
+    "  -I DIR          look for includes in DIR too\n"
+    "  -D NAME[=TEXT]  define a macro; -U NAME undefines it; -P FILE includes a file\n"
+    "  -g              add debug information\n"
+    "  -l FILE         write a listing\n"
+    "  -E              only preprocess\n"
+    "  -MD FILE        also write a Make rule; see -M -MG -MF -MT -MQ -MP\n"
+    "  -O0 -O1 -Ox     how hard to look for short encodings; -Ox is the default\n"
+    "  -w+NAME -w-NAME turn a warning on or off; -Werror makes warnings errors\n"
+    "  -v              print the version\n"
+    "\n"
+    "NASM's other options work too.\n";
+
+static bool parse_words(Pool *pool, Command *command, Words words);
+
+static bool set_optimization(const OptionUse *use) {
+    AsmOptimization *level = use->target;
+    if (!*use->value)
+        *level = ASM_OPTIMIZE_FULLY;
+    for (const char *at = use->value; *at; at++) {
+        if (isdigit((unsigned char)*at)) {
+            char *end;
+            unsigned long number = strtoul(at, &end, 10);
+            *level = number > 1 ? ASM_OPTIMIZE_FULLY : number ? ASM_OPTIMIZE_O1 : ASM_OPTIMIZE_O0;
+            at = end - 1;
+        } else if (*at == 'x') {
+            *level = ASM_OPTIMIZE_FULLY;
+        } else if (*at != 'v' && *at != '+') {
+            return usage_error("unknown option '%s'; the levels are -O0, -O1 and -Ox", use->word);
+        }
+    }
+    return true;
+}
+
+static bool add_lower_case_twin(const OptionUse *use) {
+    Words twin = {(const char *[]){pool_format(use->pool, "-%c", use->constant), use->value}, 2};
+    return parse_words(use->pool, use->target, twin);
+}
+
+/* --prefix and its kin are the pragmas of the same names. */
+static bool add_mangling(const OptionUse *use) {
+    const char *name = use->word + strlen("--");
+    add_prelude(
+        use->pool, use->target, ASM_PRELUDE_PRAGMA,
+        pool_format(use->pool, "output %.*s %s", (int)strcspn(name, "="), name, use->value));
+    return true;
+}
+
+static bool add_listing_options(const OptionUse *use) {
+    const char **letters = use->target;
+    *letters = pool_format(use->pool, "%s%s", *letters ? *letters : "", use->value);
+    return true;
+}
+
+static bool want_dependency_file(const OptionUse *use) {
+    Command *command = use->target;
+    command->wants_dependencies = true;
+    if (use->value)
+        command->assembly.dependencies.output.path = use->value;
+    return true;
+}
+
+static bool want_only_dependencies(const OptionUse *use) {
+    Command *command = use->target;
+    command->wants_dependencies = true;
+    command->assembly.goal = ASM_GOAL_DEPENDENCIES;
+    command->assembly.dependencies.missing_is_generated |= use->constant;
+    return true;
+}
+
+static bool set_dependency_target(const OptionUse *use) {
+    AsmDependencies *dependencies = use->target;
+    dependencies->target = use->value;
+    dependencies->target_is_quoted = use->constant;
+    return true;
+}
+
+static void split_words(Pool *pool, char *text, const char *separators, Words *words) {
+    for (char *rest, *word = strtok_r(text, separators, &rest); word;
+         word = strtok_r(NULL, separators, &rest))
+        words_add(pool, words, word);
+}
+
+/* A line is one word, or an option and its value: so values may hold spaces. */
+static void add_response_line(Pool *pool, const char *line, Words *words) {
+    static const char blanks[] = " \t\r\n\032";
+    line += strspn(line, blanks);
+    int length = (int)strlen(line);
+    while (length > 0 && strchr(blanks, line[length - 1]))
+        length--;
+    int name = *line == '-' ? (int)strcspn(line, blanks) : length;
+    if (length > 0)
+        words_add(pool, words, pool_format(pool, "%.*s", name, line));
+    int value = name + (int)strspn(line + name, blanks);
+    if (value < length)
+        words_add(pool, words, pool_format(pool, "%.*s", length - value, line + value));
+}
+
+static bool read_response_file(const OptionUse *use) {
+    Command *command = use->target;
+    if (command->response_file_depth == DEEPEST_RESPONSE_FILE)
+        return usage_error("response file '%s' includes itself", use->value);
+    FILE *file = fopen(use->value, "r");
+    if (!file)
+        return usage_error("cannot read '%s': %s", use->value, strerror(errno));
+    Words words = {0};
+    char *line = NULL;
+    for (size_t capacity = 0; getline(&line, &capacity, file) >= 0;)
+        add_response_line(use->pool, line, &words);
+    free(line);
+    fclose(file);
+    command->response_file_depth++;
+    bool parsed = parse_words(use->pool, command, words);
+    command->response_file_depth--;
+    return parsed;
+}
+
+static bool refuse_tasm_mode(const OptionUse *use) {
+    return usage_error("asm has no TASM mode (%s)", use->word);
+}
+
+#define AT(member) offsetof(Command, member)
+#define SOURCE(member) AT(assembly.source.member)
+#define RULE(member) AT(assembly.dependencies.member)
+
+static const Option rows[] = {
+    {"", OPTION_VALUE, option_add_word, AT(inputs), 0},
+    {"-o", OPTION_VALUE, option_set_text, AT(assembly.output.path), 0},
+    {"-i", OPTION_VALUE, add_lower_case_twin, 0, 'I'},
+    {"-d", OPTION_VALUE, add_lower_case_twin, 0, 'D'},
+    {"-u", OPTION_VALUE, add_lower_case_twin, 0, 'U'},
+    {"-p", OPTION_VALUE, add_lower_case_twin, 0, 'P'},
+    {"-@", OPTION_VALUE, read_response_file, 0, 0},
+    {"-O", OPTION_JOINED, set_optimization, SOURCE(optimization), 0},
+    {"-g", OPTION_JOINED, option_set_text, AT(debug_format), 0},
+    {"-F", OPTION_VALUE, option_set_text, AT(debug_format), 0},
+    {"-E", OPTION_FLAG, option_set_int, AT(assembly.goal), ASM_GOAL_PREPROCESS},
+    {"-e", OPTION_FLAG, option_set_int, AT(assembly.goal), ASM_GOAL_PREPROCESS},
+    {"-a", OPTION_FLAG, option_set_bool, SOURCE(skip_preprocessor), true},
+    {"--no-line", OPTION_FLAG, option_set_bool, SOURCE(ignore_line_directives), true},
+    {"--preprocess-every-pass", OPTION_FLAG, option_set_bool, SOURCE(preprocess_every_pass), true},
+    {"-l", OPTION_VALUE, option_set_text, AT(assembly.listing.path), 0},
+    {"-L", OPTION_VALUE, add_listing_options, AT(assembly.listing_options), 0},
+    {"-M", OPTION_FLAG, want_only_dependencies, 0, false},
+    {"-MG", OPTION_FLAG, want_only_dependencies, 0, true},
+    {"-MD", OPTION_OPTIONAL, want_dependency_file, 0, 0},
+    {"-MF", OPTION_VALUE, want_dependency_file, 0, 0},
+    {"-MT", OPTION_VALUE, set_dependency_target, AT(assembly.dependencies), true},
+    {"-MQ", OPTION_VALUE, set_dependency_target, AT(assembly.dependencies), false},
+    {"-MP", OPTION_FLAG, option_set_bool, RULE(phony_targets), true},
+    {"-MW", OPTION_FLAG, option_set_bool, RULE(watcom_style), true},
+    {"-s", OPTION_FLAG, option_set_bool, AT(messages_to_stdout), true},
+    {"-Z", OPTION_VALUE, option_set_text, AT(message_file), 0},
+    {"--prefix", OPTION_VALUE, add_mangling, AT(assembly.source), 0},
+    {"--gprefix", OPTION_VALUE, add_mangling, AT(assembly.source), 0},
+    {"--lprefix", OPTION_VALUE, add_mangling, AT(assembly.source), 0},
+    {"--postfix", OPTION_VALUE, add_mangling, AT(assembly.source), 0},
+    {"--suffix", OPTION_VALUE, add_mangling, AT(assembly.source), 0},
+    {"--gpostfix", OPTION_VALUE, add_mangling, AT(assembly.source), 0},
+    {"--lpostfix", OPTION_VALUE, add_mangling, AT(assembly.source), 0},
+    {"-h", OPTION_JOINED, option_set_int, AT(request), REQUEST_HELP},
+    {"-y", OPTION_FLAG, option_set_int, AT(request), REQUEST_HELP},
+    {"--help", OPTION_FLAG, option_set_int, AT(request), REQUEST_HELP},
+    {"-v", OPTION_JOINED, option_set_int, AT(request), REQUEST_VERSION},
+    {"--v", OPTION_FLAG, option_set_int, AT(request), REQUEST_VERSION},
+    {"--version", OPTION_FLAG, option_set_int, AT(request), REQUEST_VERSION},
+    {"-t", OPTION_FLAG, refuse_tasm_mode, 0, 0},
+    /* Output is always reproducible, and never partial. */
+    {"--reproducible", OPTION_FLAG, option_ignore, 0, 0},
+    {"--keep-all", OPTION_FLAG, option_ignore, 0, 0},
+    /* Build tools leak these from the C compiler's flags. */
+    {"-fPIC", OPTION_FLAG, option_ignore, 0, 0},
+    {"-pthread", OPTION_FLAG, option_ignore, 0, 0},
+};
+
+static bool parse_words(Pool *pool, Command *command, Words words) {
+    OptionTable tables[] = {
+        OPTION_TABLE(rows, command),
+        source_option_table(&command->assembly.source),
+        reporter_option_table(&command->reporter),
+    };
+    return options_parse(pool, tables, sizeof tables / sizeof tables[0], words);
+}
+
+/* NASMENV is split at spaces, or at its first character if that is not a dash. */
+static bool parse_environment(Pool *pool, Command *command) {
+    const char *value = getenv("NASMENV");
+    if (!value || !*value)
+        return true;
+    Words words = {0};
+    split_words(pool, pool_format(pool, "%s", value),
+                (char[]){(char)(*value == '-' ? ' ' : *value), '\0'}, &words);
+    return parse_words(pool, command, words);
+}
+
+static const char *extension_of(const char *path) {
+    const char *dot = strrchr(path, '.');
+    return dot && !strchr(dot, '/') ? dot : path + strlen(path);
+}
+
+static const char *with_extension(Pool *pool, const char *path, const char *extension) {
+    if (strcmp(path, "-") == 0)
+        path = "stdin";
+    return pool_format(pool, "%.*s%s", (int)(extension_of(path) - path), path, extension);
+}
+
+static void choose_format(Command *command) {
+    static const struct {
+        const char *extension;
+        AsmFormat format;
+    } by_name[] = {{".obj", ASM_FORMAT_WIN64},
+                   {".bin", ASM_FORMAT_BIN},
+                   {".com", ASM_FORMAT_BIN},
+                   {".img", ASM_FORMAT_BIN}};
+    AsmSourceOptions *source = &command->assembly.source;
+    const char *output = command->assembly.output.path;
+    if (source->format_name)
+        return;
+    source->format = command->as_nasm ? ASM_FORMAT_BIN : ASM_FORMAT_ELF64;
+    source->format_is_guess = !command->as_nasm;
+    for (size_t i = 0; output && !command->as_nasm && i < sizeof by_name / sizeof *by_name; i++)
+        if (strcasecmp(extension_of(output), by_name[i].extension) == 0)
+            source->format = by_name[i].format;
+}
+
+static const char *default_output(Pool *pool, const AsmAssembly *assembly) {
+    AsmFormat format = assembly->source.format;
+    bool windows = format == ASM_FORMAT_WIN32 || format == ASM_FORMAT_WIN64;
+    const char *extension = format == ASM_FORMAT_BIN ? "" : windows ? ".obj" : ".o";
+    const char *path = with_extension(pool, assembly->path, extension);
+    return strcmp(path, assembly->path) == 0 ? "nasm.out" : path;
+}
+
+static void choose_outputs(Pool *pool, Command *command) {
+    AsmAssembly *assembly = &command->assembly;
+    AsmDependencies *rule = &assembly->dependencies;
+    const char *named = assembly->output.path;
+    const char *object = named ? named : default_output(pool, assembly);
+    if (!named && assembly->source.format_is_guess)
+        assembly->flat_path = with_extension(pool, assembly->path, ".bin");
+    if (!rule->target)
+        rule->target = object;
+    if (command->wants_dependencies && !rule->output.path)
+        rule->output.path = assembly->goal == ASM_GOAL_DEPENDENCIES ? "-"
+                            : named ? pool_format(pool, "%s.d", named)
+                                    : with_extension(pool, assembly->path, ".d");
+    assembly->output.path = assembly->goal == ASM_GOAL_PREPROCESS && !named ? "-" : object;
+}
+
+static bool choose_debug_format(Command *command) {
+    const char *name = command->debug_format;
+    AsmFormat format = command->assembly.source.format;
+    if (!name || strcasecmp(name, "null") == 0)
+        return true;
+    command->assembly.source.debug_information = true;
+    const char *ours = format == ASM_FORMAT_WIN32 || format == ASM_FORMAT_WIN64 ? "cv8" : "dwarf";
+    if (!*name || strcasecmp(name, ours) == 0)
+        return true;
+    return usage_error("debug format '%s' is not available; for this output use -F %s", name, ours);
+}
+
+static bool open_messages(Command *command) {
+    if (command->messages_to_stdout)
+        command->reporter.stream = stdout;
+    if (command->message_file && !(command->reporter.stream = fopen(command->message_file, "w")))
+        return usage_error("cannot write '%s': %s", command->message_file, strerror(errno));
+    return true;
+}
+
+static bool prepare(Pool *pool, Command *command) {
+    if (command->inputs.count == 0)
+        return usage_error("no input file; try --help");
+    if (command->inputs.count > 1)
+        return usage_error("more than one input file: '%s' and '%s'", command->inputs.items[0],
+                           command->inputs.items[1]);
+    command->assembly.path = command->inputs.items[0];
+    choose_format(command);
+    choose_outputs(pool, command);
+    return choose_debug_format(command) && open_messages(command);
+}
+
+static int run(Pool *pool, Command *command, Words words) {
+    if (!parse_environment(pool, command) || !parse_words(pool, command, words))
+        return EXIT_FAILURE;
+    if (command->request == REQUEST_HELP)
+        return fputs(help, stdout) < 0;
+    if (command->request == REQUEST_VERSION)
+        return puts(command->as_nasm ? "NASM version 2.16.03 compatible: asm " ASM_VERSION
+                                     : "asm " ASM_VERSION ", for NASM version 2.16.03 syntax") < 0;
+    if (!prepare(pool, command))
+        return EXIT_FAILURE;
+    AsmHost host = reporter_host(&command->reporter);
+    int status = reporter_finish(&command->reporter, asm_assemble(&host, &command->assembly));
+    if (command->message_file)
+        fclose(command->reporter.stream);
+    return status;
+}
+
+int assemble_main(Pool *pool, Words words) {
+    return run(pool, &(Command){.as_nasm = false}, words);
+}
+
+int nasm_main(Pool *pool, Words words) {
+    return run(pool, &(Command){.as_nasm = true}, words);
+}

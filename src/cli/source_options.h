@@ -1,0 +1,14 @@
+/* The options that say how to read a source, for every verb that takes one. */
+#ifndef CLI_SOURCE_OPTIONS_H
+#define CLI_SOURCE_OPTIONS_H
+
+#include "asm/assemble.h"
+#include "cli/options.h"
+
+/* -f, -I, -D, -U, -P, -w, -W, -g, --before, --pragma and --limit-*. Afterwards `format_name` is set
+ * if -f was given. */
+OptionTable source_option_table(AsmSourceOptions *options);
+
+void add_prelude(Pool *pool, AsmSourceOptions *options, AsmPreludeKind kind, const char *text);
+
+#endif
