@@ -1,0 +1,105 @@
+/* The records of an ELF file, for both of its classes at once.
+ *
+ * The 32- and 64-bit records have the same fields, but of other widths and in another order. So all
+ * code works on the 64-bit ones, and only these functions know how they lie in a file. `wide` is
+ * true for the 64-bit class. A record may be at any alignment. */
+#ifndef OBJECT_ELF_RECORDS_H
+#define OBJECT_ELF_RECORDS_H
+
+#include "object/object.h"
+
+#include <elf.h>
+
+#define ELF_SIZE(wide, Record) ((wide) ? sizeof(Elf64_##Record) : sizeof(Elf32_##Record))
+
+#define ELF_GET(Type, field, from) load_le((from) + offsetof(Type, field), sizeof((Type){0}.field))
+#define ELF_PUT(Type, field, to, value)                                                            \
+    store_le((to) + offsetof(Type, field), (uint64_t)(value), sizeof((Type){0}.field))
+
+// clang-format off
+#define ELF_LOAD_FIELD(Type, Field, field) record.field = (Field)ELF_GET(Type, field, from);
+#define ELF_STORE_FIELD(Type, Field, field) ELF_PUT(Type, field, to, record->field);
+
+/* Defines elf_load_NAME, and elf_store_NAME, which returns the place after the record. */
+#define ELF_RECORD(name, Record, FIELDS)                                                           \
+    static inline Elf64_##Record elf_load_##name(bool wide, const uint8_t *from) {                 \
+        Elf64_##Record record = {0};                                                               \
+        if (wide) { FIELDS(ELF_LOAD_FIELD, Elf64_##Record) }                                       \
+        else { FIELDS(ELF_LOAD_FIELD, Elf32_##Record) }                                            \
+        return record;                                                                             \
+    }                                                                                              \
+    static inline uint8_t *elf_store_##name(bool wide, uint8_t *to, const Elf64_##Record *record) {\
+        if (wide) { FIELDS(ELF_STORE_FIELD, Elf64_##Record) }                                      \
+        else { FIELDS(ELF_STORE_FIELD, Elf32_##Record) }                                           \
+        return to + ELF_SIZE(wide, Record);                                                        \
+    }
+
+#define ELF_HEADER_FIELDS(X, T)                                                                    \
+    X(T, uint16_t, e_type) X(T, uint16_t, e_machine) X(T, uint32_t, e_version)                     \
+    X(T, uint64_t, e_entry) X(T, uint64_t, e_phoff) X(T, uint64_t, e_shoff)                        \
+    X(T, uint32_t, e_flags) X(T, uint16_t, e_ehsize) X(T, uint16_t, e_phentsize)                   \
+    X(T, uint16_t, e_phnum) X(T, uint16_t, e_shentsize) X(T, uint16_t, e_shnum)                    \
+    X(T, uint16_t, e_shstrndx)
+#define ELF_SECTION_FIELDS(X, T)                                                                   \
+    X(T, uint32_t, sh_name) X(T, uint32_t, sh_type) X(T, uint64_t, sh_flags)                       \
+    X(T, uint64_t, sh_addr) X(T, uint64_t, sh_offset) X(T, uint64_t, sh_size)                      \
+    X(T, uint32_t, sh_link) X(T, uint32_t, sh_info) X(T, uint64_t, sh_addralign)                   \
+    X(T, uint64_t, sh_entsize)
+#define ELF_SEGMENT_FIELDS(X, T)                                                                   \
+    X(T, uint32_t, p_type) X(T, uint32_t, p_flags) X(T, uint64_t, p_offset)                        \
+    X(T, uint64_t, p_vaddr) X(T, uint64_t, p_paddr) X(T, uint64_t, p_filesz)                       \
+    X(T, uint64_t, p_memsz) X(T, uint64_t, p_align)
+#define ELF_SYMBOL_FIELDS(X, T)                                                                    \
+    X(T, uint32_t, st_name) X(T, uint8_t, st_info) X(T, uint8_t, st_other)                         \
+    X(T, uint16_t, st_shndx) X(T, uint64_t, st_value) X(T, uint64_t, st_size)
+
+ELF_RECORD(header, Ehdr, ELF_HEADER_FIELDS)
+ELF_RECORD(section, Shdr, ELF_SECTION_FIELDS)
+ELF_RECORD(segment, Phdr, ELF_SEGMENT_FIELDS)
+ELF_RECORD(symbol, Sym, ELF_SYMBOL_FIELDS)
+// clang-format on
+
+/* What one ELF relocation type means. A type without a name is unknown. */
+typedef struct ElfRelocationType {
+    const char *name;
+    uint8_t kind; /* RelocationKind */
+    uint8_t width;
+} ElfRelocationType;
+
+/* What sets the three ELF formats apart. */
+typedef struct ElfMachine {
+    AsmFormat format;
+    uint16_t number; /* e_machine */
+    bool wide;
+    bool has_addends; /* in its relocation records, rather than in the fields */
+    uint8_t word_size;
+    uint8_t relocation_size;
+    const ElfRelocationType *types; /* indexed by the type's number */
+    uint32_t type_count;
+} ElfMachine;
+
+const ElfMachine *elf_machine(AsmFormat format);
+
+/* The number of the type that says this, or 0. */
+uint32_t elf_relocation_type(const ElfMachine *machine, RelocationKind kind, unsigned width);
+
+typedef struct ElfRelocation {
+    uint64_t offset;
+    int64_t addend;
+    uint32_t symbol, type;
+} ElfRelocation;
+
+uint8_t *elf_store_relocation(const ElfMachine *machine, uint8_t *to, ElfRelocation relocation);
+
+/* Writes the file header, filling in all that follows from the machine. */
+void elf_store_file_header(const ElfMachine *machine, uint8_t *to, Elf64_Ehdr header);
+
+/* The type, flags, size and alignment of a section as ELF says them. */
+Elf64_Shdr elf_section_header(const Section *section);
+
+uint8_t elf_symbol_info(SymbolBinding binding, SymbolType type);
+
+/* Adds a string to a string table and returns its offset. */
+uint32_t elf_add_string(Job *job, Bytes *table, Text text);
+
+#endif
