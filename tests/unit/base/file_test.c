@@ -1,0 +1,88 @@
+/* Reading files whole and replacing them whole. The tests run in a folder of their own. */
+#include "unit/unit.h"
+
+#include "base/file.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+static void write_text(Job *job, const char *path, const char *text) {
+    Span piece = {(const uint8_t *)text, strlen(text)};
+    output_write(job, &(AsmOutput){.path = path}, &piece, 1, FILE_DATA);
+}
+
+static const char *read_text(Job *job, const char *path) {
+    File file;
+    assert_true(file_read(job, path, &file));
+    return (const char *)file.contents.data;
+}
+
+JOB_TEST(contents_are_padded_whether_copied_or_mapped) {
+    static const size_t sizes[] = {0, 1, 65535, 65536, 69600, 69631, 70000};
+    static const uint8_t zeros[FILE_PADDING];
+    uint8_t *bytes = memset(arena_allocate(&job->arena, 70000), 'x', 70000);
+    for (size_t i = 0; i < COUNT_OF(sizes); i++) {
+        output_write(job, &(AsmOutput){.path = "file"}, &(Span){bytes, sizes[i]}, 1, FILE_DATA);
+        File file;
+        assert_true(file_read(job, "file", &file));
+        assert_int_equal(file.contents.size, sizes[i]);
+        assert_memory_equal(file.contents.data, bytes, sizes[i]);
+        assert_memory_equal(file.contents.data + sizes[i], zeros, FILE_PADDING);
+    }
+}
+
+JOB_TEST(many_pieces_are_written_in_order) {
+    static const char letters[] = "abcdefg";
+    Span pieces[1000];
+    Bytes expected = {0};
+    for (size_t i = 0; i < COUNT_OF(pieces); i++) {
+        pieces[i] = (Span){(const uint8_t *)letters, i % 7};
+        bytes_append(job, &expected, letters, i % 7);
+    }
+    VECTOR_PUSH(job, &expected, 0);
+    output_write(job, &(AsmOutput){.path = "file"}, pieces, COUNT_OF(pieces), FILE_DATA);
+    assert_string_equal(read_text(job, "file"), (const char *)expected.items);
+}
+
+JOB_TEST(a_symbolic_link_is_written_through) {
+    write_text(job, "file", "old");
+    assert_int_equal(symlink("file", "link"), 0);
+    write_text(job, "link", "new");
+    assert_string_equal(read_text(job, "file"), "new");
+    FileId file, link;
+    assert_true(file_identify("file", &file));
+    assert_true(file_identify("link", &link));
+    assert_true(file_id_equal(file, link));
+}
+
+JOB_TEST(a_missing_file_leaves_the_reason_in_errno) {
+    File file;
+    assert_false(file_read(job, "absent", &file));
+    assert_int_equal(errno, ENOENT);
+}
+
+static void write_nowhere(Job *job, void *unused) {
+    (void)unused;
+    write_text(job, "absent/file", "text");
+}
+
+static void a_failed_write_names_the_file(void **state) {
+    assert_job_fails(write_nowhere, state, "cannot write 'absent/file'");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(contents_are_padded_whether_copied_or_mapped),
+        cmocka_unit_test(many_pieces_are_written_in_order),
+        cmocka_unit_test(a_symbolic_link_is_written_through),
+        cmocka_unit_test(a_missing_file_leaves_the_reason_in_errno),
+        cmocka_unit_test(a_failed_write_names_the_file),
+    };
+    char folder[] = "/tmp/asm-file-test-XXXXXX";
+    if (!mkdtemp(folder) || chdir(folder) != 0)
+        return EXIT_FAILURE;
+    int failures = cmocka_run_group_tests(tests, NULL, NULL);
+    /* The folder is then empty, unless a write left its temporary file behind. */
+    return failures || unlink("file") || unlink("link") || rmdir(folder);
+}
