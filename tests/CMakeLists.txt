@@ -28,7 +28,7 @@ foreach(source IN LISTS sources)
   add_executable(${target} ${source})
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/src ${CMAKE_CURRENT_SOURCE_DIR}
                                                ${CMOCKA_INCLUDE_DIR})
-  target_link_libraries(${target} PRIVATE asm_library ${CMOCKA_LIBRARY})
+  target_link_libraries(${target} PRIVATE asm_library ${CMOCKA_LIBRARY} m)
   add_test(NAME ${name} COMMAND ${target})
   set_tests_properties(${name} PROPERTIES TIMEOUT ${SECONDS_PER_TEST})
 endforeach()
