@@ -32,6 +32,20 @@ typedef enum RelocationKind {
     RELOCATE_IMAGE_RELATIVE,    /* S + A - the image's base: wrt ..imagebase */
     RELOCATE_SECTION_RELATIVE,  /* S + A - the start of S's section */
     RELOCATE_SECTION_INDEX,     /* the number of S's section */
+
+    /* Only compilers write the rest. */
+    RELOCATE_NOTHING,
+    RELOCATE_SIZE,                /* the symbol's size + A */
+    RELOCATE_PLT_FROM_GOT,        /* the PLT entry + A - GOT */
+    RELOCATE_GOT_LOAD,            /* G, in an instruction that may be rewritten to do without it */
+    RELOCATE_GOT_SLOT_ABSOLUTE,   /* G + A */
+    RELOCATE_TLS_LOCAL_EXEC,      /* S + A - the thread pointer */
+    RELOCATE_TLS_OFFSET_SLOT,     /* as TLS_INITIAL_EXEC, but counted from the GOT on i386 */
+    RELOCATE_TLS_GENERAL_DYNAMIC, /* two slots that hold S's module and its offset there */
+    RELOCATE_TLS_LOCAL_DYNAMIC,   /* the same for the start of this module */
+    RELOCATE_TLS_MODULE_OFFSET,   /* S + A - the start of this module's thread-local data */
+    RELOCATE_TLS_DESCRIPTOR,      /* two slots that hold a function to find S, and its argument */
+    RELOCATE_TLS_DESCRIPTOR_CALL, /* marks the call of that function */
 } RelocationKind;
 
 /* The addend is always here, and the field in the section's bytes is to be overwritten. Formats
@@ -43,6 +57,15 @@ typedef struct Relocation {
     uint8_t kind;  /* RelocationKind */
     uint8_t width; /* of the field, in bytes */
 } Relocation;
+
+typedef VECTOR(Relocation) Relocations;
+
+/* Relocations still in the form that their file gave them. A linker visits each at most twice, and
+ * decoding one costs less than keeping it. See section_relocations. */
+typedef struct PackedRelocations {
+    const uint8_t *records;
+    size_t count;
+} PackedRelocations;
 
 typedef enum SectionType {
     SECTION_PROGBITS,
@@ -60,6 +83,8 @@ typedef enum SectionFlag {
     SECTION_TLS = 1 << 3,
     SECTION_MERGE = 1 << 4,
     SECTION_STRINGS = 1 << 5,
+    SECTION_RETAIN = 1 << 6, /* kept by a linker even if nothing refers to it */
+    SECTION_COMPRESSED = 1 << 7,
 } SectionFlag;
 
 /* Which one a linker keeps of the sections that share a name. The numbers are COFF's. */
@@ -98,20 +123,28 @@ typedef struct Section {
     uint64_t entry_size;
     uint64_t size;
     const uint8_t *bytes; /* NULL for SECTION_NOBITS */
-    VECTOR(Relocation) relocations;
+    Relocations relocations;
+    PackedRelocations packed; /* in place of `relocations`, in a section that was read from ELF */
     uint32_t coff_flags;  /* COFF's characteristics less alignment, or 0 if `flags` says it all */
     const Comdat *comdat; /* or NULL */
     Placement *placement; /* in a flat image, or NULL */
 } Section;
 
-typedef enum SymbolBinding { BINDING_LOCAL, BINDING_GLOBAL, BINDING_WEAK } SymbolBinding;
+typedef enum SymbolBinding {
+    BINDING_LOCAL,
+    BINDING_GLOBAL,
+    BINDING_WEAK,
+    BINDING_UNIQUE, /* weak, and one in the whole process however its libraries are loaded */
+} SymbolBinding;
 
 typedef enum SymbolType {
     SYMBOL_PLAIN,
     SYMBOL_DATA,
     SYMBOL_FUNCTION,
     SYMBOL_TLS,
-    SYMBOL_SECTION, /* the start of its section, for relocations to refer to */
+    SYMBOL_SECTION,  /* the start of its section, for relocations to refer to */
+    SYMBOL_INDIRECT, /* a function that returns the function to call: IFUNC */
+    SYMBOL_FILE,     /* names the source of the local symbols that follow */
 } SymbolType;
 
 typedef enum SymbolVisibility {
@@ -131,19 +164,33 @@ typedef struct Symbol {
     uint8_t visibility; /* SymbolVisibility */
 } Symbol;
 
+/* The line that made the bytes from `offset` up to the section's next SourceLine. */
+typedef struct SourceLine {
+    const char *file;
+    uint64_t offset;
+    SectionId section;
+    uint32_t line;
+} SourceLine;
+
 typedef struct Object {
     AsmFormat format;
     const char *path; /* of the source or object file, for messages and the file symbol */
     uint8_t os_abi;   /* ELF's EI_OSABI */
     uint8_t abi_version;
     VECTOR(Section) sections;
-    VECTOR(Symbol) symbols; /* in any order: a writer sorts them as its format needs */
+    VECTOR(Symbol) symbols;   /* in any order: a writer sorts them as its format needs */
+    VECTOR(SourceLine) lines; /* where known, for the linker's messages */
 
     VECTOR(Text) exports;           /* COFF: the names that a DLL is to export */
     VECTOR(SymbolId) safe_handlers; /* win32: the exception handlers that `safeseh` registers */
     bool has_origin;                /* flat: whether `org` gave the image's first address */
     uint64_t origin;
 } Object;
+
+/* A section's relocations, however they are held. Packed ones are decoded into `scratch`, and last
+ * until it is next used. Abandons the job if one of them is corrupt. */
+Relocations section_relocations(Job *job, const Object *object, const Section *section,
+                                Relocations *scratch);
 
 /* A file under construction, as pieces that point at the sections' own bytes rather than copy
  * them. */

@@ -4,7 +4,7 @@
 #include "base/diagnostic.h"
 #include "object/elf/elf.h"
 
-#define TYPE(name, kind, width) [name] = {#name, RELOCATE_##kind, width}
+#define TYPE(name, kind, width) [name] = {true, RELOCATE_##kind, width}
 
 static const ElfRelocationType x86_64_types[] = {
     TYPE(R_X86_64_64, ABSOLUTE, 8),
@@ -25,6 +25,21 @@ static const ElfRelocationType x86_64_types[] = {
     TYPE(R_X86_64_GOTPC64, GOT_RELATIVE, 8),
     TYPE(R_X86_64_GOTPC32, GOT_RELATIVE, 4),
     TYPE(R_X86_64_GOTTPOFF, TLS_INITIAL_EXEC, 4),
+    TYPE(R_X86_64_NONE, NOTHING, 0),
+    TYPE(R_X86_64_SIZE64, SIZE, 8),
+    TYPE(R_X86_64_SIZE32, SIZE, 4),
+    TYPE(R_X86_64_GOTPLT64, GOT_SLOT, 8),
+    TYPE(R_X86_64_PLTOFF64, PLT_FROM_GOT, 8),
+    TYPE(R_X86_64_GOTPCRELX, GOT_LOAD, 4),
+    TYPE(R_X86_64_REX_GOTPCRELX, GOT_LOAD, 4),
+    TYPE(R_X86_64_TPOFF64, TLS_LOCAL_EXEC, 8),
+    TYPE(R_X86_64_TPOFF32, TLS_LOCAL_EXEC, 4),
+    TYPE(R_X86_64_TLSGD, TLS_GENERAL_DYNAMIC, 4),
+    TYPE(R_X86_64_TLSLD, TLS_LOCAL_DYNAMIC, 4),
+    TYPE(R_X86_64_DTPOFF64, TLS_MODULE_OFFSET, 8),
+    TYPE(R_X86_64_DTPOFF32, TLS_MODULE_OFFSET, 4),
+    TYPE(R_X86_64_GOTPC32_TLSDESC, TLS_DESCRIPTOR, 4),
+    TYPE(R_X86_64_TLSDESC_CALL, TLS_DESCRIPTOR_CALL, 0),
 };
 
 static const ElfRelocationType i386_types[] = {
@@ -39,6 +54,16 @@ static const ElfRelocationType i386_types[] = {
     TYPE(R_386_GOTOFF, FROM_GOT, 4),
     TYPE(R_386_GOTPC, GOT_RELATIVE, 4),
     TYPE(R_386_TLS_IE, TLS_INITIAL_EXEC, 4),
+    TYPE(R_386_NONE, NOTHING, 0),
+    TYPE(R_386_SIZE32, SIZE, 4),
+    TYPE(R_386_GOT32X, GOT_LOAD, 4),
+    TYPE(R_386_TLS_LE, TLS_LOCAL_EXEC, 4),
+    TYPE(R_386_TLS_GOTIE, TLS_OFFSET_SLOT, 4),
+    TYPE(R_386_TLS_GD, TLS_GENERAL_DYNAMIC, 4),
+    TYPE(R_386_TLS_LDM, TLS_LOCAL_DYNAMIC, 4),
+    TYPE(R_386_TLS_LDO_32, TLS_MODULE_OFFSET, 4),
+    TYPE(R_386_TLS_GOTDESC, TLS_DESCRIPTOR, 4),
+    TYPE(R_386_TLS_DESC_CALL, TLS_DESCRIPTOR_CALL, 0),
 };
 
 static const ElfMachine machines[] = {
@@ -107,8 +132,10 @@ static const uint32_t section_types[] = {
 static const struct {
     uint32_t ours, theirs;
 } section_flags[] = {
-    {SECTION_ALLOC, SHF_ALLOC}, {SECTION_WRITE, SHF_WRITE}, {SECTION_EXECUTE, SHF_EXECINSTR},
-    {SECTION_TLS, SHF_TLS},     {SECTION_MERGE, SHF_MERGE}, {SECTION_STRINGS, SHF_STRINGS},
+    {SECTION_ALLOC, SHF_ALLOC},       {SECTION_WRITE, SHF_WRITE},
+    {SECTION_EXECUTE, SHF_EXECINSTR}, {SECTION_TLS, SHF_TLS},
+    {SECTION_MERGE, SHF_MERGE},       {SECTION_STRINGS, SHF_STRINGS},
+    {SECTION_RETAIN, SHF_GNU_RETAIN}, {SECTION_COMPRESSED, SHF_COMPRESSED},
 };
 
 Elf64_Shdr elf_section_header(const Section *section) {
@@ -124,15 +151,33 @@ Elf64_Shdr elf_section_header(const Section *section) {
     return header;
 }
 
+Section elf_section_of(const Elf64_Shdr *header) {
+    Section section = {
+        .alignment = MAX(header->sh_addralign, 1),
+        .entry_size = header->sh_entsize,
+        .size = header->sh_size,
+    };
+    for (size_t type = 0; type < COUNT_OF(section_types); type++)
+        if (header->sh_type == section_types[type])
+            section.type = (SectionType)type;
+    for (size_t i = 0; i < COUNT_OF(section_flags); i++)
+        if (header->sh_flags & section_flags[i].theirs)
+            section.flags |= section_flags[i].ours;
+    return section;
+}
+
 uint8_t elf_symbol_info(SymbolBinding binding, SymbolType type) {
     static const uint8_t bindings[] = {
         [BINDING_LOCAL] = STB_LOCAL,
         [BINDING_GLOBAL] = STB_GLOBAL,
         [BINDING_WEAK] = STB_WEAK,
+        [BINDING_UNIQUE] = STB_GNU_UNIQUE,
     };
     static const uint8_t types[] = {
-        [SYMBOL_PLAIN] = STT_NOTYPE, [SYMBOL_DATA] = STT_OBJECT,     [SYMBOL_FUNCTION] = STT_FUNC,
-        [SYMBOL_TLS] = STT_TLS,      [SYMBOL_SECTION] = STT_SECTION,
+        [SYMBOL_PLAIN] = STT_NOTYPE,    [SYMBOL_DATA] = STT_OBJECT,
+        [SYMBOL_FUNCTION] = STT_FUNC,   [SYMBOL_TLS] = STT_TLS,
+        [SYMBOL_SECTION] = STT_SECTION, [SYMBOL_INDIRECT] = STT_GNU_IFUNC,
+        [SYMBOL_FILE] = STT_FILE,
     };
     return (uint8_t)ELF64_ST_INFO(bindings[binding], types[type]);
 }

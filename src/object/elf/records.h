@@ -59,9 +59,9 @@ ELF_RECORD(segment, Phdr, ELF_SEGMENT_FIELDS)
 ELF_RECORD(symbol, Sym, ELF_SYMBOL_FIELDS)
 // clang-format on
 
-/* What one ELF relocation type means. A type without a name is unknown. */
+/* What one ELF relocation type means. */
 typedef struct ElfRelocationType {
-    const char *name;
+    bool known;
     uint8_t kind; /* RelocationKind */
     uint8_t width;
 } ElfRelocationType;
@@ -97,7 +97,35 @@ void elf_store_file_header(const ElfMachine *machine, uint8_t *to, Elf64_Ehdr he
 /* The type, flags, size and alignment of a section as ELF says them. */
 Elf64_Shdr elf_section_header(const Section *section);
 
+/* The reverse. Leaves the name and the bytes to the caller. */
+Section elf_section_of(const Elf64_Shdr *header);
+
 uint8_t elf_symbol_info(SymbolBinding binding, SymbolType type);
+
+/* All but the name and the number of an ordinary section. */
+static inline Symbol elf_symbol_of(const Elf64_Sym *record) {
+    static const uint8_t bindings[16] = {
+        [STB_GLOBAL] = BINDING_GLOBAL,
+        [STB_WEAK] = BINDING_WEAK,
+        [STB_GNU_UNIQUE] = BINDING_UNIQUE,
+    };
+    static const uint8_t types[16] = {
+        [STT_OBJECT] = SYMBOL_DATA,     [STT_COMMON] = SYMBOL_DATA,
+        [STT_FUNC] = SYMBOL_FUNCTION,   [STT_TLS] = SYMBOL_TLS,
+        [STT_SECTION] = SYMBOL_SECTION, [STT_GNU_IFUNC] = SYMBOL_INDIRECT,
+        [STT_FILE] = SYMBOL_FILE,
+    };
+    return (Symbol){
+        .value = record->st_value,
+        .size = record->st_size,
+        .section = record->st_shndx == SHN_UNDEF    ? SECTION_UNDEFINED
+                   : record->st_shndx == SHN_COMMON ? SECTION_COMMON
+                                                    : SECTION_ABSOLUTE,
+        .binding = bindings[ELF64_ST_BIND(record->st_info)],
+        .type = types[ELF64_ST_TYPE(record->st_info)],
+        .visibility = ELF64_ST_VISIBILITY(record->st_other),
+    };
+}
 
 /* Adds a string to a string table and returns its offset. */
 uint32_t elf_add_string(Job *job, Bytes *table, Text text);

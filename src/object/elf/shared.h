@@ -1,0 +1,39 @@
+/* An ELF shared library, as a linker sees it: a name and a table of symbols.
+ *
+ * A program uses a handful of libc's thousands of symbols, so none is read until it is asked for.
+ * Names are found as the loader finds them, through the library's own hash table. */
+#ifndef OBJECT_ELF_SHARED_H
+#define OBJECT_ELF_SHARED_H
+
+#include "object/elf/file.h"
+
+typedef struct ElfShared {
+    ElfFile file;
+    Text soname; /* empty if it has none */
+    VECTOR(Text) needed;
+    bool is_executable;
+    uint32_t symbol_count;
+    uint32_t first_hashed; /* .gnu.hash leaves out those before it, which are undefined or local */
+    Span symbols, names, symbol_versions, gnu_hash, sysv_hash;
+    VECTOR(Text) versions; /* the names of those that it defines, by number */
+} ElfShared;
+
+typedef struct ElfSharedSymbol {
+    Symbol symbol;    /* its section is SECTION_UNDEFINED or SECTION_ABSOLUTE */
+    uint16_t section; /* st_shndx */
+    uint16_t version; /* an index into ElfShared.versions, or 0 */
+    bool is_default;  /* whether a reference that names no version binds to it */
+} ElfSharedSymbol;
+
+/* These abandon the job with an error that names the path if the file is corrupt. */
+ElfShared *elf_read_shared(Job *job, Span file, const char *path);
+ElfSharedSymbol elf_shared_symbol(const ElfShared *shared, uint32_t number);
+
+/* The number of the symbol that defines `name` in `version`, or 0. An empty version asks for the
+ * default. `hash` is the name's elf_gnu_hash. */
+uint32_t elf_shared_find(const ElfShared *shared, Text name, uint32_t hash, Text version);
+
+uint32_t elf_gnu_hash(Text name);
+uint32_t elf_sysv_hash(Text name);
+
+#endif
