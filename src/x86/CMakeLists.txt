@@ -1,0 +1,16 @@
+# The instruction table is text; a generator checks it and turns it into constant C data.
+file(GLOB generator_sources CONFIGURE_DEPENDS generator/*.c)
+add_executable(x86_generator ${generator_sources} prefixes.c)
+target_link_libraries(x86_generator PRIVATE asm_base)
+
+file(GLOB forms CONFIGURE_DEPENDS forms/*.txt)
+set(common ${CMAKE_CURRENT_SOURCE_DIR}/forms/common.txt)
+list(REMOVE_ITEM forms ${common})
+set(table ${CMAKE_CURRENT_BINARY_DIR}/table.c)
+add_custom_command(OUTPUT ${table}
+                   COMMAND x86_generator ${table} ${common} ${forms}
+                   DEPENDS x86_generator ${common} ${forms}
+                   COMMENT "Generating the instruction table"
+                   VERBATIM)
+
+asm_layer(x86 USES base EXCLUDE /x86/generator/ GENERATED ${table})

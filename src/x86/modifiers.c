@@ -1,0 +1,79 @@
+/* The prefixes that a programmer writes: lock, the rep family and segment overrides. Each is
+ * checked against the form, and one that is merely pointless gets a warning and its byte. */
+#include "x86/encoder.h"
+
+static bool is_lockable(const X86Encoder *encoder) {
+    return encoder->memory && (encoder->form->flags & (X86_FORM_LOCK | X86_FORM_LOCKED));
+}
+
+static void check_lock(X86Encoder *encoder) {
+    if (!is_lockable(encoder))
+        x86_warn(encoder, X86_WARN_NOT_LOCKABLE);
+    else if (encoder->form->flags & X86_FORM_LOCKED)
+        x86_warn(encoder, X86_WARN_LOCKED_ALREADY);
+}
+
+static void check_elision(X86Encoder *encoder, X86Prefix prefix) {
+    uint32_t flags = encoder->form->flags;
+    if (prefix == X86_PREFIX_XRELEASE && encoder->memory && (flags & X86_FORM_RELEASE))
+        return;
+    if (!is_lockable(encoder))
+        x86_warn(encoder, X86_WARN_ELISION);
+    else if (!(flags & X86_FORM_LOCKED) && !encoder->instruction->prefixes[X86_SLOT_LOCK])
+        x86_warn(encoder, X86_WARN_ELISION_NEEDS_LOCK);
+}
+
+/* On a branch, F2 means bnd. Changes `prefix` to the one that is really emitted. */
+static X86Fault check_repeat(X86Encoder *encoder, X86Prefix *prefix) {
+    uint32_t flags = encoder->form->flags;
+    switch (*prefix) {
+    case X86_NO_PREFIX:
+        if (encoder->mode->default_bnd && (flags & X86_FORM_BND))
+            *prefix = X86_PREFIX_BND;
+        return X86_NO_FAULT;
+    case X86_PREFIX_BND:
+        if (flags & X86_FORM_DROPS_BND) {
+            x86_warn(encoder, X86_WARN_BND_DROPPED);
+            *prefix = X86_NO_PREFIX;
+        }
+        /* fall through */
+    case X86_PREFIX_NOBND:
+        return flags & (X86_FORM_BND | X86_FORM_DROPS_BND) || !encoder->instruction->mnemonic
+                   ? X86_NO_FAULT
+                   : X86_FAULT_BND;
+    case X86_PREFIX_REPNE:
+    case X86_PREFIX_REPNZ:
+        return (flags & X86_FORM_BND) && !(flags & X86_FORM_SHORTENS) &&
+                       x86_effects[encoder->form->effects].flow != X86_FLOW_BRANCH
+                   ? X86_FAULT_REPNE
+                   : X86_NO_FAULT;
+    case X86_PREFIX_XACQUIRE:
+    case X86_PREFIX_XRELEASE:
+        check_elision(encoder, *prefix);
+        return X86_NO_FAULT;
+    default:
+        return X86_NO_FAULT;
+    }
+}
+
+X86Fault x86_put_written_prefixes(X86Encoder *encoder, uint8_t **cursor) {
+    const uint8_t *written = encoder->instruction->prefixes;
+    X86Prefix repeat = written[X86_SLOT_REPEAT];
+    X86Prefix segment = written[X86_SLOT_SEGMENT];
+    X86Fault fault = check_repeat(encoder, &repeat);
+    if (written[X86_SLOT_LOCK])
+        check_lock(encoder);
+    if (segment && segment < X86_PREFIX_FS && encoder->mode->bits == 64)
+        x86_warn(encoder, X86_WARN_SEGMENT);
+    if (encoder->form->flags & X86_FORM_OBSOLETE)
+        x86_warn(encoder, X86_WARN_OBSOLETE);
+
+    X86Prefix wait =
+        encoder->form->flags & X86_FORM_WAITS ? X86_PREFIX_WAIT : written[X86_SLOT_WAIT];
+    const X86Prefix in_order[] = {wait, repeat, written[X86_SLOT_LOCK], segment};
+    for (size_t i = 0; i < COUNT_OF(in_order); i++) {
+        if (x86_prefixes[in_order[i]].byte)
+            *(*cursor)++ = x86_prefixes[in_order[i]].byte;
+    }
+    return fault;
+}

@@ -1,0 +1,58 @@
+/* Finds words in the generated hash table, and names in the generated strings. */
+#include "x86/prefixes.h"
+#include "x86/table.h"
+
+static Text word_name(unsigned word) {
+    return text_of(x86_strings + x86_word_names[word]);
+}
+
+static unsigned find_word(Text name) {
+    uint32_t hash = text_hash(name);
+    for (uint32_t at = hash;; at++) {
+        X86WordSlot slot = x86_word_slots[at % X86_WORD_SLOTS];
+        if (slot.word == 0 || (slot.tag == hash >> 16 && text_equal(word_name(slot.word), name)))
+            return slot.word;
+    }
+}
+
+X86Mnemonic x86_find_mnemonic(Text name) {
+    unsigned word = find_word(name);
+    return word > X86_MNEMONIC_WORDS ? (X86Mnemonic)(word - X86_MNEMONIC_WORDS) : X86_NO_MNEMONIC;
+}
+
+Text x86_mnemonic_name(X86Mnemonic mnemonic) {
+    return word_name(X86_MNEMONIC_WORDS + (unsigned)mnemonic);
+}
+
+X86Mnemonic x86_mnemonic_limit(void) {
+    return (X86Mnemonic)(x86_mnemonic_count + 1);
+}
+
+X86Register x86_find_register(Text name) {
+    unsigned word = find_word(name);
+    return word < X86_REGISTER_LIMIT ? (X86Register)word : X86_NO_REGISTER;
+}
+
+Text x86_register_name(X86Register reg) {
+    return word_name(reg);
+}
+
+bool x86_is_mask_register(X86Register reg) {
+    return x86_registers[reg].class == X86_CLASS_K;
+}
+
+X86Prefix x86_find_prefix(Text name) {
+    unsigned word = find_word(name);
+    if (word < X86_REGISTER_LIMIT)
+        return x86_segment_prefix((X86Register)word);
+    return word < X86_MNEMONIC_WORDS ? (X86Prefix)(word - X86_PREFIX_WORDS) : X86_NO_PREFIX;
+}
+
+X86PrefixSlot x86_prefix_slot(X86Prefix prefix) {
+    return (X86PrefixSlot)x86_prefixes[prefix].slot;
+}
+
+X86Prefix x86_segment_prefix(X86Register reg) {
+    int prefix = X86_PREFIX_ES + reg - X86_ES;
+    return prefix >= X86_PREFIX_ES && prefix <= X86_PREFIX_GS ? (X86Prefix)prefix : X86_NO_PREFIX;
+}

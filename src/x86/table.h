@@ -1,0 +1,219 @@
+/* The instruction table as data. It is written in forms/, in the notation that
+ * docs/instruction-table.md explains, and the generator turns that into the arrays declared here.
+ *
+ * A mnemonic has a run of forms, in order of preference. A form is one opcode; it shares a shape
+ * (the operands that it takes, and where each is encoded) and its effects with others. All links
+ * are indexes, so the table needs no relocation when the program is loaded. */
+#ifndef X86_TABLE_H
+#define X86_TABLE_H
+
+#include "x86/encode.h"
+#include "x86/registers.h"
+
+enum { X86_MAX_PARAMETERS = 4 };
+
+/* An operand is summed up in 32 bits: one that says what it is (the low ones are X86Class, with
+ * X86_NO_CLASS for an operand left out) and some that say more. A shape lists the bits that it
+ * rejects, so one AND tests all the operands. */
+typedef enum X86SignatureBit {
+    X86_IS_UNSIZED_MEMORY = X86_CLASS_COUNT, /* followed by the eight sizes of memory */
+    X86_IS_BROADCAST = X86_IS_UNSIZED_MEMORY + 9,
+    X86_IS_IMMEDIATE,
+    X86_HAS_MASK,
+    X86_HAS_ZEROING,
+    X86_HAS_MARK,
+    X86_HAS_NUMBER, /* a register other than the first of its class */
+} X86SignatureBit;
+
+enum { X86_MARKS = X86_SHORT | X86_NEAR | X86_FAR | X86_TO | X86_COLON };
+
+/* `size` is 0, or that of a keyword from byte to zword. */
+static inline uint32_t x86_memory_bit(unsigned size) {
+    static const uint8_t ranks[65] = {
+        [1] = 1, [2] = 2, [4] = 3, [8] = 4, [10] = 5, [16] = 6, [32] = 7, [64] = 8};
+    return 1U << X86_IS_UNSIZED_MEMORY << ranks[size];
+}
+
+typedef enum X86ParameterKind {
+    X86_TAKES_REGISTER,
+    X86_TAKES_FIXED,     /* one register, which the opcode implies */
+    X86_TAKES_MEMORY,    /* or a register, if there is a class */
+    X86_TAKES_OFFSET,    /* moffs: an address alone, with no ModRM byte */
+    X86_TAKES_VSIB,      /* an address whose index is a vector register */
+    X86_TAKES_SIB,       /* an address whose base and index have separate meanings */
+    X86_TAKES_ONE,       /* the constant 1, which the opcode implies */
+    X86_TAKES_IMMEDIATE, /* signed or not */
+    X86_TAKES_UNSIGNED,
+    X86_TAKES_SIGNED,       /* extended to the operand size */
+    X86_TAKES_SMALL_UINT32, /* a constant that is known to fit */
+    X86_TAKES_SMALL_INT32,
+    X86_TAKES_RELATIVE, /* a branch target */
+} X86ParameterKind;
+
+typedef struct X86Parameter {
+    uint8_t kind;  /* X86ParameterKind */
+    uint8_t class; /* X86Class: of the register, or of a vector index */
+    X86Register fixed;
+    uint8_t size;           /* of the memory or the immediate, in bytes; 0 for any */
+    uint8_t broadcast;      /* the size of an element that can be broadcast, or 0 */
+    uint8_t required_marks; /* X86_MARKS */
+    uint8_t allowed_marks;
+} X86Parameter;
+
+static inline bool x86_takes_memory(const X86Parameter *parameter) {
+    return parameter->kind >= X86_TAKES_MEMORY && parameter->kind <= X86_TAKES_SIB;
+}
+
+/* The places in an encoding that can name an operand. */
+typedef enum X86Role {
+    X86_ROLE_REG,    /* ModRM.reg */
+    X86_ROLE_RM,     /* ModRM.r/m */
+    X86_ROLE_VVVV,   /* in the VEX or EVEX prefix */
+    X86_ROLE_IS4,    /* the high half of an immediate byte */
+    X86_ROLE_OPCODE, /* its low three bits */
+    X86_ROLE_INDEX,  /* SIB.index */
+    X86_ROLE_COUNT,
+} X86Role;
+
+enum { X86_UNUSED_ROLE = X86_MAX_PARAMETERS };
+
+typedef struct X86Shape {
+    uint32_t rejects[X86_MAX_PARAMETERS]; /* X86SignatureBit */
+    X86Parameter parameters[X86_MAX_PARAMETERS];
+    uint8_t roles[X86_ROLE_COUNT]; /* the operand that has each, or X86_UNUSED_ROLE */
+    uint8_t count;
+    uint8_t first_immediate; /* the operands from here on follow the address as values */
+    uint8_t first_checked;   /* the signature says all that matters of those before this */
+} X86Shape;
+
+/* How the bytes before the opcode are laid out. */
+typedef enum X86Scheme { X86_LEGACY, X86_VEX, X86_XOP, X86_EVEX } X86Scheme;
+
+typedef enum X86FormFlag {
+    /* One bit for each X86Scheme comes first. */
+    X86_FORM_LEGACY = 1 << X86_LEGACY,
+    X86_FORM_VEX = 1 << X86_VEX,
+    X86_FORM_XOP = 1 << X86_XOP,
+    X86_FORM_EVEX = 1 << X86_EVEX,
+    X86_FORM_NO_64 = 1 << 4,
+    X86_FORM_ONLY_64 = 1 << 5,
+    X86_FORM_LATE_VEX = 1 << 6,  /* newer than its EVEX twin, so chosen only on request */
+    X86_FORM_OPTIMIZED = 1 << 7, /* a shorter way to the same result, for -Ox */
+    X86_FORM_NATIVE = 1 << 8,    /* if no size is written, the mode's operand size is meant */
+    X86_FORM_ROUNDS = 1 << 9,    /* {er} */
+    X86_FORM_SAE = 1 << 10,
+    X86_FORM_MODRM = 1 << 11,
+    X86_FORM_SUFFIX = 1 << 12,
+    X86_FORM_W = 1 << 13,
+    X86_FORM_W_IGNORED = 1 << 14,
+    X86_FORM_L_IGNORED = 1 << 15,
+    X86_FORM_NO_PREFIX = 1 << 16, /* NP: 66, F2 or F3 would make it another instruction */
+    X86_FORM_WAITS = 1 << 17,     /* 9B comes before all prefixes */
+    X86_FORM_LOCK = 1 << 18,
+    X86_FORM_LOCKED = 1 << 19,  /* with or without the prefix */
+    X86_FORM_RELEASE = 1 << 20, /* takes xrelease with no lock */
+    X86_FORM_BND = 1 << 21,
+    X86_FORM_DROPS_BND = 1 << 22,
+    X86_FORM_SHORTENS = 1 << 23, /* has a twin with an 8-bit distance */
+    X86_FORM_HOPS = 1 << 24,     /* the opposite condition, over a near jump */
+    X86_FORM_OBSOLETE = 1 << 25,
+    X86_FORM_ALIAS = 1 << 26, /* another spelling of some form: not for a decoder */
+    X86_FORM_REGISTER_SET = 1 << 27,
+    /* Nearly all. The others read or write the low part of a register and, like NASM's, let it be
+     * called rax in any mode. */
+    X86_FORM_TRUE_SIZES = 1 << 28,
+    X86_FORM_LOW_BYTES = 1 << 29,    /* a byte register stands for a larger one, so ah cannot */
+    X86_FORM_BARE_ADDRESS = 1 << 30, /* lea rax, label */
+} X86FormFlag;
+
+typedef struct X86Form {
+    uint32_t flags;   /* X86FormFlag */
+    uint16_t shape;   /* in x86_shapes */
+    uint16_t effects; /* in x86_effects */
+    uint8_t prefix;   /* as VEX.pp has it: none, 66, F3, F2 */
+    uint8_t map;      /* as VEX.mmmmm has it: none, 0F, 0F 38, 0F 3A and so on */
+    uint8_t opcode;
+    uint8_t digit;  /* ModRM.reg, if no operand is there */
+    uint8_t suffix; /* a fixed byte after the address, or after the opcode if there is none */
+    uint8_t length; /* as VEX.L has it: 128, 256, 512 */
+    uint8_t operand_bits, address_bits; /* what 66 and 67 must select, or 0 */
+    uint8_t displacement_shift;         /* EVEX counts an 8-bit displacement in these units */
+    uint8_t level;                      /* X86Level */
+    uint16_t feature;                   /* its name, in x86_strings */
+} X86Form;
+
+/* The processors that the `cpu` directive can name. */
+typedef enum X86Level {
+    X86_ANY_LEVEL,
+    X86_LEVEL_8086,
+    X86_LEVEL_186,
+    X86_LEVEL_286,
+    X86_LEVEL_386,
+    X86_LEVEL_486,
+    X86_LEVEL_586,
+    X86_LEVEL_686,
+    X86_LEVEL_P3,
+    X86_LEVEL_P4,
+    X86_LEVEL_PRESCOTT,
+    X86_LEVEL_X64,
+    X86_LEVEL_LATER,
+    X86_LEVEL_IA64,
+} X86Level;
+
+typedef enum X86CpuFlag {
+    X86_CPU_NO_VEX = 1 << 0,
+    X86_CPU_NO_EVEX = 1 << 1,
+    X86_CPU_LATE_VEX = 1 << 2,
+} X86CpuFlag;
+
+typedef enum X86Access { X86_READS = 1 << 0, X86_WRITES = 1 << 1 } X86Access;
+
+/* Bits for what an instruction uses without naming it. The general registers come first, by number
+ * and whatever part of them is used. */
+typedef enum X86Resource {
+    X86_USES_FLAGS = 16, /* the six arithmetic ones */
+    X86_USES_DIRECTION,
+    X86_USES_X87,
+    X86_USES_XMM0,
+    X86_USES_VECTORS, /* all of them, whole */
+    X86_USES_MEMORY,
+    X86_RESOURCE_COUNT,
+} X86Resource;
+
+typedef enum X86Flow {
+    X86_FLOW_NEXT,
+    X86_FLOW_JUMP,
+    X86_FLOW_BRANCH, /* to its target, or to the next instruction */
+    X86_FLOW_CALL,
+    X86_FLOW_RETURN,
+    X86_FLOW_SYSTEM, /* to the system, which usually comes back */
+    X86_FLOW_STOP,   /* always faults */
+    X86_FLOW_COUNT,
+} X86Flow;
+
+typedef struct X86Effects {
+    uint32_t reads, writes;             /* X86Resource */
+    uint8_t access[X86_MAX_PARAMETERS]; /* X86Access */
+    uint8_t flow;                       /* X86Flow */
+} X86Effects;
+
+/* Registers, prefixes and mnemonics share one hash table, as words numbered in that order. */
+enum { X86_PREFIX_WORDS = 256, X86_MNEMONIC_WORDS = 320, X86_WORD_SLOTS = 8192 };
+
+typedef struct X86WordSlot {
+    uint16_t word; /* 0 if the slot is empty */
+    uint16_t tag;  /* the high half of the hash: a stranger is rejected without reading a name */
+} X86WordSlot;
+
+extern const X86WordSlot x86_word_slots[X86_WORD_SLOTS];
+extern const uint16_t x86_word_names[]; /* in x86_strings */
+extern const char x86_strings[];
+
+/* The forms of mnemonic `m` run from x86_first_forms[m] to x86_first_forms[m + 1]. */
+extern const X86Mnemonic x86_mnemonic_count;
+extern const uint16_t x86_first_forms[];
+extern const X86Form x86_forms[];
+extern const X86Shape x86_shapes[];
+extern const X86Effects x86_effects[];
+
+#endif
