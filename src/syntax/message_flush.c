@@ -1,0 +1,112 @@
+/* Turns held messages into what the host sees. A message from inside macros is given at the line
+ * that the user is reading, the outermost call, and notes lead from there down to the fault. */
+#include "base/diagnostic.h"
+#include "syntax/lexer.h"
+#include "syntax/unit.h"
+
+#include <inttypes.h>
+
+/* Of a long chain, this many steps are shown at each end. */
+enum { STEPS_AT_EACH_END = 2 };
+
+/* A line on the way to the fault. */
+typedef struct Step {
+    Place place;
+    Columns columns;
+    Atom macro; /* whose body the line is in, or NO_ATOM for a line of a file */
+} Step;
+
+typedef VECTOR(Step) Steps;
+
+static void send(Unit *unit, AsmDiagnostic diagnostic, Step step, bool with_source) {
+    const View *view = step.place.line ? sources_view(&unit->sources, step.place) : NULL;
+    if (view && !view->is_built_in) {
+        diagnostic.file = view->name.data;
+        diagnostic.line = sources_shown_line(&unit->sources, step.place);
+    }
+    if (diagnostic.file && with_source) {
+        Text line = sources_line_text(&unit->sources, step.place);
+        size_t first = step.columns.first ? step.columns.first : strspn(line.data, " \t") + 1;
+        size_t last = MAX(first, step.columns.last);
+        if (last <= line.length + 1) {
+            diagnostic.column = (uint32_t)first;
+            diagnostic.width =
+                (uint32_t)(last - first + rough_token_length(text_from(line, last - 1)));
+        }
+        diagnostic.source = line.data;
+        diagnostic.source_length = line.length;
+    }
+    diagnose(unit->job, &diagnostic);
+}
+
+static void send_note(Unit *unit, Step step, bool with_source, Text text) {
+    send(unit, (AsmDiagnostic){.severity = ASM_NOTE, .message = text.data}, step, with_source);
+}
+
+/* Innermost first. */
+static void collect_steps(Unit *unit, const Message *message, Steps *steps) {
+    Step step = {message->where.place, message->columns, NO_ATOM};
+    steps->count = 0;
+    for (SiteId id = message->where.site; id; id = unit->sources.sites.items[id].outer) {
+        const Site *site = &unit->sources.sites.items[id];
+        step.macro = site->macro;
+        if (!sources_view(&unit->sources, step.place)->is_built_in)
+            VECTOR_PUSH(unit->job, steps, step);
+        step = (Step){site->place, {site->column, site->column}, NO_ATOM};
+    }
+    VECTOR_PUSH(unit->job, steps, step);
+}
+
+/* Whether the step numbered `index` of `count` is shown; says so once where some are not. */
+static bool is_shown(Unit *unit, size_t index, size_t count, const char *what) {
+    size_t ends = (size_t)2 * STEPS_AT_EACH_END;
+    if (count <= ends + 1 || index < STEPS_AT_EACH_END || index >= count - STEPS_AT_EACH_END)
+        return true;
+    if (index == STEPS_AT_EACH_END)
+        send_note(unit, (Step){0}, false,
+                  text_format(&unit->line_arena, "(%zu more %s)", count - ends, what));
+    return false;
+}
+
+static void send_chain(Unit *unit, const Steps *steps, size_t outermost_call) {
+    for (size_t i = 0; i < outermost_call; i++) {
+        Step step = steps->items[outermost_call - 1 - i];
+        if (is_shown(unit, i, outermost_call, "macro calls"))
+            send_note(unit, step, true,
+                      text_format(&unit->line_arena, "in macro '%.*s'",
+                                  TEXT_ARGS(unit_text(unit, step.macro))));
+    }
+    size_t includes = steps->count - outermost_call - 1;
+    for (size_t i = 0; i < includes; i++) {
+        Step step = steps->items[outermost_call + 1 + i];
+        if (!sources_view(&unit->sources, step.place)->is_built_in &&
+            is_shown(unit, i, includes, "includes"))
+            send_note(unit, step, false, TEXT("included from here"));
+    }
+}
+
+static void send_message(Unit *unit, const Message *message, Steps *steps) {
+    collect_steps(unit, message, steps);
+    size_t outermost_call = 0;
+    while (steps->items[outermost_call].macro != NO_ATOM)
+        outermost_call++;
+    AsmDiagnostic diagnostic = {message->severity, message->text, .warning = message->warning};
+    send(unit, diagnostic, steps->items[outermost_call], true);
+    send_chain(unit, steps, outermost_call);
+    if (message->expansion)
+        send_note(unit, (Step){0}, false,
+                  text_format(&unit->line_arena, "the line expands to: %s", message->expansion));
+    if (message->repeats)
+        send_note(unit, (Step){0}, false,
+                  text_format(&unit->line_arena,
+                              "this line gives the same message %" PRIu64 " more time%s",
+                              message->repeats, message->repeats > 1 ? "s" : ""));
+}
+
+void messages_flush(Unit *unit) {
+    Steps steps = {0};
+    FOR_EACH (const Message, message, &unit->messages.held)
+        send_message(unit, message, &steps);
+    unit->messages.held.count = 0;
+    job_free(unit->job, steps.items);
+}
