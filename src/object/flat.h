@@ -2,25 +2,35 @@
 #ifndef OBJECT_FLAT_H
 #define OBJECT_FLAT_H
 
+#include "base/atom.h"
 #include "object/object.h"
 
+#define FLAT_MAX_SIZE (UINT64_C(4) << 30)
+
 typedef struct FlatSection {
-    SectionId id;
-    Placement rules; /* the source's, with the defaults that were used filled in */
+    const Section *section;
+    Placement rules; /* the source's, with the default alignments that were used */
     uint64_t load_address, run_address;
 } FlatSection;
 
 typedef struct FlatImage {
     const Object *object;
     uint64_t origin;
-    FlatSection *sections; /* by SectionId */
-    SectionId *order;      /* as in the file, and then the sections that take no room in it */
+    FlatSection *sections;   /* by SectionId */
+    VECTOR(SectionId) order; /* as in the file, and then the sections that take no room in it */
+    Atoms names;             /* a section's atom is one more than its SectionId */
 } FlatImage;
 
 bool flat_can_relocate(RelocationKind kind, unsigned width);
 
-/* Gives each section its addresses, or abandons the job with an error. */
+/* Gives each section its addresses, or abandons the job with an error. No two sections may have
+ * the same name. */
 FlatImage flat_place(Job *job, const Object *object);
+
+/* SECTION_UNDEFINED if there is none of that name. */
+static inline SectionId flat_find_section(const FlatImage *image, Text name) {
+    return atom_find(&image->names, name) - 1;
+}
 
 /* The file, with every relocation applied. An undefined symbol is an error, unless it is
  * section.NAME.start or section.NAME.vstart. */

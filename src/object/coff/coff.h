@@ -4,7 +4,10 @@
 
 #include "object/object.h"
 
-enum { COFF_MAX_ALIGNMENT = 8192 };
+enum {
+    COFF_MAX_ALIGNMENT = 8192,
+    COFF_SHORT_NAME = 8, /* longer names go to the string table, but DJGPP's sections cannot */
+};
 
 /* What a keyword of the `section` directive, or a well-known name, makes of a section. */
 typedef struct CoffSectionKind {
@@ -17,7 +20,7 @@ typedef struct CoffSectionKind {
 CoffSectionKind coff_kind_of_name(AsmFormat format, Text name);
 
 /* Knows `code`, `text`, `data`, `rdata`, `bss` and `info`. Returns false for any other word. */
-bool coff_kind_of_keyword(Text keyword, CoffSectionKind *kind);
+bool coff_kind_of_keyword(AsmFormat format, Text keyword, CoffSectionKind *kind);
 
 bool coff_can_relocate(AsmFormat format, RelocationKind kind, unsigned width);
 

@@ -1,0 +1,87 @@
+/* Links a flat binary: every address is known, so each relocation is applied and forgotten. */
+#include "base/diagnostic.h"
+#include "object/flat.h"
+
+enum { ZEROS_SIZE = 64 << 10 };
+
+bool flat_can_relocate(RelocationKind kind, unsigned width) {
+    return width <= 8 && (kind == RELOCATE_ABSOLUTE || kind == RELOCATE_ABSOLUTE_SIGNED ||
+                          kind == RELOCATE_RELATIVE);
+}
+
+/* The section in a name such as section.NAME.start, or NULL. */
+static const FlatSection *section_named_in(const FlatImage *image, Text symbol, Text suffix) {
+    Text prefix = TEXT("section.");
+    if (!text_starts_with(symbol, prefix))
+        return NULL;
+    Text name = text_from(symbol, prefix.length);
+    if (!text_ends_with(name, suffix))
+        return NULL;
+    name.length -= suffix.length;
+    SectionId id = flat_find_section(image, name);
+    return id == SECTION_UNDEFINED ? NULL : &image->sections[id];
+}
+
+static uint64_t address_of(Job *job, const FlatImage *image, SymbolId id) {
+    if (id == NO_SYMBOL)
+        return 0;
+    const Symbol *symbol = &image->object->symbols.items[id];
+    if (symbol->section == SECTION_ABSOLUTE)
+        return symbol->value;
+    if (symbol->section < image->object->sections.count)
+        return image->sections[symbol->section].run_address + symbol->value;
+    const FlatSection *named = section_named_in(image, symbol->name, TEXT(".start"));
+    if (named)
+        return named->load_address;
+    named = section_named_in(image, symbol->name, TEXT(".vstart"));
+    if (!named)
+        report_fatal(job, image->object->path,
+                     "'%.*s' is not defined, and a flat binary is not linked with anything else",
+                     TEXT_ARGS(symbol->name));
+    return named->run_address;
+}
+
+/* A value is cut to its field, since real-mode code takes the low bits of addresses on purpose.
+ * Only a short jump that falls short is sure to be a mistake. */
+static void relocate(Job *job, const FlatImage *image, const FlatSection *flat,
+                     const Relocation *relocation, uint8_t *bytes) {
+    uint64_t value = address_of(job, image, relocation->symbol) + (uint64_t)relocation->addend;
+    if (relocation->kind == RELOCATE_RELATIVE) {
+        value -= flat->run_address + relocation->offset;
+        if (relocation->width == 1 && !fits_signed(sign_extend(value, 2), 1))
+            report(job, ASM_ERROR, image->object->path,
+                   "the short jump at %.*s+%#llx is out of range: its target is %lld bytes away",
+                   TEXT_ARGS(flat->section->name), (unsigned long long)relocation->offset - 1,
+                   (long long)value);
+    }
+    store_le(bytes + relocation->offset, value, relocation->width);
+}
+
+static Span relocated_contents(Job *job, const FlatImage *image, const FlatSection *flat) {
+    const Section *section = flat->section;
+    if (section->relocations.count == 0)
+        return (Span){section->bytes, section->size};
+    uint8_t *bytes = arena_copy(&job->arena, section->bytes, section->size);
+    FOR_EACH (const Relocation, relocation, &section->relocations)
+        relocate(job, image, flat, relocation, bytes);
+    return (Span){bytes, section->size};
+}
+
+Pieces flat_write(Job *job, const FlatImage *image) {
+    Pieces pieces = {0};
+    const uint8_t *zeros = NULL; /* one block serves every gap */
+    uint64_t end = image->origin;
+    FOR_EACH (const SectionId, id, &image->order) {
+        const FlatSection *flat = &image->sections[*id];
+        if (flat->section->type == SECTION_NOBITS || flat->section->size == 0)
+            continue;
+        for (uint64_t gap = flat->load_address - end; gap > 0; gap -= MIN(gap, ZEROS_SIZE)) {
+            zeros = zeros ? zeros : job_allocate_zeroed(job, ZEROS_SIZE, 1);
+            VECTOR_PUSH(job, &pieces, (Span){zeros, MIN(gap, ZEROS_SIZE)});
+        }
+        VECTOR_PUSH(job, &pieces, relocated_contents(job, image, flat));
+        end = flat->load_address + flat->section->size;
+    }
+    job_checkpoint(job);
+    return pieces;
+}
