@@ -1,0 +1,54 @@
+# `make` builds the examples into build/ and runs those that are Linux programs. It builds the
+# toolchain first, unless ASM names one: make ASM=asm
+OUT = build
+PROGRAMS = $(OUT)/hello $(OUT)/printf $(OUT)/two_files $(OUT)/factorial $(OUT)/called_from_c
+OTHERS = $(OUT)/hello_win32.obj $(OUT)/hello_win64.obj $(OUT)/boot.img
+
+.PHONY: run all clean toolchain
+
+run: all
+	@for program in $(PROGRAMS); do echo "== $$program"; $$program || exit; done
+
+all: $(PROGRAMS) $(OTHERS)
+
+clean:
+	rm -f $(PROGRAMS) $(OTHERS) $(OUT)/*.o
+
+ifndef ASM
+ASM = ../build/asm
+TOOLCHAIN = $(ASM)
+$(TOOLCHAIN): toolchain
+	cmake -S .. -B ../build
+	cmake --build ../build --target asm --parallel 2
+endif
+
+$(OUT):
+	mkdir -p $@
+
+# Assembling. The output's name chooses the format, where -f does not.
+vpath %.asm two_files called_from_c
+
+$(OUT)/%.o: %.asm $(TOOLCHAIN) | $(OUT)
+	$(ASM) $< -o $@
+
+$(OUT)/%.img: %.asm $(TOOLCHAIN) | $(OUT)
+	$(ASM) $< -o $@
+
+$(OUT)/%_win64.obj: %_win64.asm $(TOOLCHAIN) | $(OUT)
+	$(ASM) $< -o $@
+
+$(OUT)/%_win32.obj: %_win32.asm $(TOOLCHAIN) | $(OUT)
+	$(ASM) -f win32 $< -o $@
+
+$(OUT)/sum_main.o: called_from_c/main.c | $(OUT)
+	$(CC) $(CFLAGS) -c $< -o $@
+
+# Linking. The C library is found without being named.
+$(OUT)/hello: $(OUT)/hello.o
+$(OUT)/printf: $(OUT)/printf.o
+$(OUT)/two_files: $(OUT)/main.o $(OUT)/count.o
+$(OUT)/factorial: $(OUT)/factorial.o
+$(OUT)/called_from_c: $(OUT)/sum_main.o $(OUT)/sum.o
+
+$(PROGRAMS):
+	$(ASM) link $^ -o $@

@@ -1,0 +1,13 @@
+# Every example assembles to what NASM makes of it.
+. "$(dirname "$0")/../lib.sh"
+need nasm
+
+for source in "$ROOT"/examples/*.asm "$ROOT"/examples/*/*.asm; do
+    case $source in
+    */hello_win32.asm) format=win32 ;;
+    */hello_win64.asm) format=win64 ;;
+    */boot.asm) format=bin ;;
+    *) format=elf64 ;;
+    esac
+    assert_same_as_nasm $format "$source"
+done
