@@ -54,11 +54,13 @@ static void adopt_rules(Placer *placer, SectionId id) {
                          "nobits section '%.*s' has only one address: give it start, align and "
                          "follows, or vstart, valign and vfollows, but not some of each",
                          NAME_OF(placer, id));
-        rules = (Placement){.run = has_load ? rules.load : rules.run};
+        rules.run = has_load ? rules.load : rules.run;
+        rules.load = (AddressRule){.alignment = rules.load.alignment};
     }
-    AddressRule *aligned = is_in_file(flat) ? &rules.load : &rules.run;
     if (flat->section->alignment > 1)
-        aligned->alignment = MAX(aligned->alignment, flat->section->alignment);
+        rules.load.alignment = MAX(rules.load.alignment, flat->section->alignment);
+    if (!is_in_file(flat))
+        rules.run.alignment = MAX(rules.run.alignment, rules.load.alignment);
     flat->rules = rules;
 }
 
@@ -182,7 +184,8 @@ static uint64_t load_address(FlatSection *flat, uint64_t previous_end, bool is_f
     return is_first && rule->alignment == 0 ? previous_end : address_after(rule, previous_end);
 }
 
-/* Also gives each section the run address that it has if it names no other. */
+/* Also gives each section the run address that it has if it names no other. `valign` alone counts
+ * from the end of the section before. */
 static void assign_load_addresses(Placer *placer) {
     FlatImage *image = placer->image;
     uint64_t end = image->origin;
@@ -190,6 +193,7 @@ static void assign_load_addresses(Placer *placer) {
         FlatSection *flat = &placer->sections[image->order.items[i]];
         uint64_t run_alignment = flat->rules.run.alignment;
         flat->load_address = load_address(flat, end, i == 0);
+        end = i == 0 ? flat->load_address : end;
         flat->run_address = run_alignment ? align_up(end, run_alignment) : flat->load_address;
         end = flat->load_address + flat->section->size;
     }
@@ -224,23 +228,27 @@ static void check_overlaps(Placer *placer) {
     }
 }
 
-/* A section outside the file runs after the one before it, unless it says otherwise. */
-static void find_run_leaders(Placer *placer) {
-    SectionId previous = NONE;
-    FOR_EACH (const SectionId, id, &placer->image->order) {
-        FlatSection *flat = &placer->sections[*id];
-        Node *node = &placer->nodes[*id];
-        if (flat->rules.run.has_start)
-            flat->run_address = flat->rules.run.start;
-        else if (flat->rules.run.follows.length > 0)
-            node->run_leader = find_leader(placer, *id, flat->rules.run.follows);
-        else if (!is_in_file(flat) && previous == NONE)
-            flat->run_address = address_after(&flat->rules.run, placer->image->origin);
-        else if (!is_in_file(flat))
-            node->run_leader = previous;
-        node->has_run_address = node->run_leader == NONE;
-        previous = *id;
+/* Unless they say otherwise, .bss runs after the file's last section, and any other section outside
+ * the file after the one declared before it. */
+static SectionId default_run_leader(const Placer *placer, SectionId id) {
+    const FlatImage *image = placer->image;
+    if (text_equal(placer->sections[id].section->name, TEXT(".bss")) && image->order.count > 0)
+        return VECTOR_LAST(&image->order);
+    return id > 0 ? id - 1 : NONE;
+}
+
+static void find_run_leader(Placer *placer, SectionId id) {
+    FlatSection *flat = &placer->sections[id];
+    Node *node = &placer->nodes[id];
+    if (flat->rules.run.has_start) {
+        flat->run_address = flat->rules.run.start;
+    } else if (flat->rules.run.follows.length > 0) {
+        node->run_leader = find_leader(placer, id, flat->rules.run.follows);
+    } else if (!is_in_file(flat)) {
+        node->run_leader = default_run_leader(placer, id);
+        flat->run_address = address_after(&flat->rules.run, placer->image->origin);
     }
+    node->has_run_address = node->run_leader == NONE;
 }
 
 /* Climbs to a section whose address is known, and works back down. */
@@ -263,13 +271,13 @@ static void assign_run_address(Placer *placer, SectionId id) {
 
 static void assign_run_addresses(Placer *placer) {
     for (SectionId id = 0; id < placer->count; id++)
-        if (!is_in_file(&placer->sections[id]))
-            VECTOR_PUSH(placer->job, &placer->image->order, id);
-    find_run_leaders(placer);
+        find_run_leader(placer, id);
     for (SectionId id = 0; id < placer->count; id++) {
         assign_run_address(placer, id);
-        if (!is_in_file(&placer->sections[id]))
+        if (!is_in_file(&placer->sections[id])) {
             placer->sections[id].load_address = placer->sections[id].run_address;
+            VECTOR_PUSH(placer->job, &placer->image->order, id);
+        }
     }
 }
 
