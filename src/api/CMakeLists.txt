@@ -1,1 +1,1 @@
-asm_layer(api USES object)
+asm_layer(api USES object link)

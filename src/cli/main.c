@@ -9,8 +9,8 @@ typedef struct NamedVerb {
     Verb *verb;
 } NamedVerb;
 
-static const NamedVerb by_program_name[] = {{"nasm", nasm_main}, {NULL, NULL}};
-static const NamedVerb by_first_word[] = {{NULL, NULL}};
+static const NamedVerb by_program_name[] = {{"nasm", nasm_main}, {"ld", ld_main}, {NULL, NULL}};
+static const NamedVerb by_first_word[] = {{"link", link_main}, {"run", run_main}, {NULL, NULL}};
 
 static Verb *find_verb(const NamedVerb *verbs, const char *name) {
     while (verbs->name && strcmp(verbs->name, name) != 0)

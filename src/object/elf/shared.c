@@ -116,13 +116,12 @@ ElfSharedSymbol elf_shared_symbol(const ElfShared *shared, uint32_t number) {
         elf_load_symbol(wide, record_at(shared, shared->symbols, number * size, size));
     ElfSharedSymbol result = {elf_symbol_of(&record), record.st_shndx, .is_default = true};
     result.symbol.name = elf_file_string(&shared->file, shared->names, record.st_name);
-    if (record.st_shndx == SHN_UNDEF)
-        return result;
-    result.symbol.section = SECTION_ABSOLUTE;
+
     if (!shared->symbol_versions.data)
         return result;
     uint64_t entry = load_le(record_at(shared, shared->symbol_versions, 2 * (size_t)number, 2), 2);
     uint16_t version = entry % VERSION_HIDDEN;
+    result.names_version = version > VER_NDX_GLOBAL;
     result.is_default = !(entry & VERSION_HIDDEN) && version != VER_NDX_LOCAL;
     if (version > VER_NDX_GLOBAL && version < shared->versions.count &&
         shared->versions.items[version].length > 0)
@@ -137,7 +136,19 @@ static bool defines(const ElfShared *shared, uint32_t number, Text name, Text ve
         return false;
     if (version.length == 0)
         return found.is_default;
-    return found.version && text_equal(shared->versions.items[found.version], version);
+    return text_equal(version, ELF_ANY_VERSION) ||
+           (found.version && text_equal(shared->versions.items[found.version], version));
+}
+
+uint32_t elf_shared_next_at(const ElfShared *shared, uint32_t number, uint64_t address) {
+    bool wide = shared->file.machine->wide;
+    while (++number < shared->symbol_count) {
+        Elf64_Sym record =
+            elf_load_symbol(wide, shared->symbols.data + number * ELF_SIZE(wide, Sym));
+        if (record.st_value == address && record.st_shndx != SHN_UNDEF)
+            return number;
+    }
+    return 0;
 }
 
 /* .gnu.hash is a header, a Bloom filter, the buckets, and then each symbol's hash with the low bit

@@ -19,10 +19,11 @@ typedef struct ElfShared {
 } ElfShared;
 
 typedef struct ElfSharedSymbol {
-    Symbol symbol;    /* its section is SECTION_UNDEFINED or SECTION_ABSOLUTE */
-    uint16_t section; /* st_shndx */
-    uint16_t version; /* an index into ElfShared.versions, or 0 */
-    bool is_default;  /* whether a reference that names no version binds to it */
+    Symbol symbol;      /* its section is SECTION_UNDEFINED or SECTION_ABSOLUTE */
+    uint16_t section;   /* st_shndx */
+    uint16_t version;   /* an index into ElfShared.versions, or 0 */
+    bool names_version; /* of an undefined symbol */
+    bool is_default;    /* whether a reference that names no version binds to it */
 } ElfSharedSymbol;
 
 /* These abandon the job with an error that names the path if the file is corrupt. */
@@ -32,6 +33,11 @@ ElfSharedSymbol elf_shared_symbol(const ElfShared *shared, uint32_t number);
 /* The number of the symbol that defines `name` in `version`, or 0. An empty version asks for the
  * default. `hash` is the name's elf_gnu_hash. */
 uint32_t elf_shared_find(const ElfShared *shared, Text name, uint32_t hash, Text version);
+
+#define ELF_ANY_VERSION TEXT("*")
+
+/* The number of the next symbol after `number` that is defined at `address`, or 0. */
+uint32_t elf_shared_next_at(const ElfShared *shared, uint32_t number, uint64_t address);
 
 uint32_t elf_gnu_hash(Text name);
 uint32_t elf_sysv_hash(Text name);

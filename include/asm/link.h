@@ -1,0 +1,111 @@
+/* Linking: objects, sources and libraries in, an executable or a shared library out. */
+#ifndef ASM_LINK_H
+#define ASM_LINK_H
+
+#include "asm/assemble.h"
+
+typedef enum AsmInputKind {
+    ASM_INPUT_FILE,    /* a source, object, archive, shared library or linker text file */
+    ASM_INPUT_LIBRARY, /* -lNAME, or -l:FILE */
+    ASM_INPUT_SCRIPT,  /* -T: a file that is not a source, whatever its name */
+    ASM_INPUT_GROUP_START,
+    ASM_INPUT_GROUP_END,
+} AsmInputKind;
+
+/* How to treat a library. */
+typedef struct AsmInputMode {
+    bool as_needed;     /* a shared library is recorded only if something comes from it */
+    bool static_only;   /* shared libraries will not do */
+    bool whole_archive; /* every member is linked, wanted or not */
+} AsmInputMode;
+
+typedef struct AsmInput {
+    AsmInputKind kind;
+    const char *name;
+    AsmInputMode mode;
+} AsmInput;
+
+typedef struct AsmNames {
+    const char **items;
+    size_t count;
+} AsmNames;
+
+typedef struct AsmSectionStart {
+    const char *section;
+    uint64_t address;
+} AsmSectionStart;
+
+typedef enum AsmImageKind {
+    ASM_IMAGE_EXECUTABLE,
+    ASM_IMAGE_PIE, /* an executable that can be loaded anywhere */
+    ASM_IMAGE_SHARED,
+} AsmImageKind;
+
+typedef enum AsmStrip { ASM_STRIP_NOTHING, ASM_STRIP_DEBUG, ASM_STRIP_ALL } AsmStrip;
+
+typedef enum AsmChoice { ASM_DEFAULT, ASM_YES, ASM_NO } AsmChoice;
+
+/* Which of a shared library's own symbols other modules cannot replace in it. */
+typedef enum AsmSymbolic {
+    ASM_SYMBOLIC_NONE,
+    ASM_SYMBOLIC_FUNCTIONS,
+    ASM_SYMBOLIC_ALL
+} AsmSymbolic;
+
+typedef struct AsmElfOptions {
+    bool is_static;          /* the C library that is added unasked is libc.a */
+    bool is_flat;            /* --oformat binary */
+    const char *interpreter; /* the loader; by default, that of the C library */
+    bool no_interpreter;
+    const char *soname;
+    AsmNames run_paths;
+    bool run_paths_come_first; /* DT_RPATH rather than DT_RUNPATH */
+    AsmNames version_scripts;
+    AsmNames hidden_archives; /* --exclude-libs: file names, or "ALL" */
+    bool export_all;          /* from an executable */
+    AsmSymbolic symbolic;
+    bool no_undefined;            /* in a shared library */
+    bool allow_library_undefined; /* in the shared libraries that an executable uses */
+    bool allow_text_relocations;
+    bool lazy_binding;
+    bool no_relro;
+    bool no_unwind_index;       /* .eh_frame_hdr */
+    bool sysv_hash;             /* as well as .gnu.hash */
+    AsmChoice executable_stack; /* by default, only if an object asks for it */
+    uint32_t loader_flags;      /* DF_1_ bits to add */
+    uint64_t page_size;         /* a power of two; 0 is 4 KiB */
+    bool has_build_id;
+    const char *build_id; /* in hexadecimal, or NULL for a hash of the output */
+    const AsmSectionStart *section_starts;
+    size_t section_start_count;
+} AsmElfOptions;
+
+/* All zeros, but for the inputs and the output, is the default. */
+typedef struct AsmLink {
+    const AsmInput *inputs;
+    size_t input_count;
+    AsmNames library_folders;
+    bool no_system_folders;
+    /* If `format_name` is NULL, the first object decides the format, or else `format` does. */
+    AsmSourceOptions source;
+    /* As GNU ld: a library serves only what comes before it, no input is a source, and no start-up
+     * code or library is added. */
+    bool gnu_rules;
+    AsmImageKind kind;
+    const char *entry;
+    AsmNames required; /* symbols to link though nothing refers to them */
+    AsmNames wrapped;  /* references to X go to __wrap_X, and those to __real_X go to X */
+    bool allow_duplicates;
+    bool collect_sections; /* leave out those that nothing reaches */
+    AsmStrip strip;
+    bool has_base;
+    uint64_t base; /* the image's first address */
+    bool warnings_are_errors;
+    AsmElfOptions elf;
+    AsmOutput output;
+    AsmOutput map;
+} AsmLink;
+
+AsmStatus asm_link(const AsmHost *host, const AsmLink *link);
+
+#endif

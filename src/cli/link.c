@@ -1,0 +1,52 @@
+/* `asm link`: sources, objects and libraries in any order, with the C library added if it is
+ * wanted. */
+#include "cli/cli.h"
+#include "cli/link_options.h"
+#include "cli/source_options.h"
+
+#include <string.h>
+
+static const char help[] =
+    "Usage: asm link hello.asm -o hello            a program with main or _start\n"
+    "       asm link main.o util.asm -lm -o app    objects, sources and libraries, in any order\n"
+    "       asm link -shared lib.asm -o libx.so    a shared library\n"
+    "       asm run hello.asm [-- ARGS]            link in memory and run\n"
+    "\n"
+    "  -o FILE            the output; a.out by default\n"
+    "  -l NAME, -L DIR    use libNAME; look for libraries in DIR too\n"
+    "  -f FORMAT          how to assemble sources: elf64 (the default) or elf32\n"
+    "  -I -D -U -P -g     as for assembling\n"
+    "  -static -pie -static-pie -shared    the kind of output\n"
+    "  -soname NAME, -rpath DIR, --version-script FILE\n"
+    "  -e SYMBOL          start there rather than at _start\n"
+    "  -s, -S             leave out all symbols; only debug information\n"
+    "  -Map FILE          write where everything went\n"
+    "  --gc-sections      leave out the sections that nothing uses\n"
+    "  -Ttext ADDRESS     put the code there; --oformat binary writes no headers\n"
+    "\n"
+    "Most of GNU ld's other options work too.\n";
+
+bool parse_link_command(Pool *pool, LinkCommand *command, Words words) {
+    AsmLink *link = &command->link;
+    OptionTable tables[] = {
+        source_option_table(&link->source),
+        reporter_option_table(&command->reporter),
+        link_option_table(command),
+    };
+    if (!options_parse(pool, tables, sizeof tables / sizeof tables[0], words))
+        return false;
+    if (command->wants_help)
+        fputs(help, stdout);
+    /* Here -static speaks of the whole link, wherever it stands. */
+    for (size_t i = 0; i < link->input_count; i++)
+        ((AsmInput *)link->inputs)[i].mode.static_only |= link->elf.is_static;
+    link->elf.no_interpreter |= link->elf.is_static;
+    return true;
+}
+
+int link_main(Pool *pool, Words words) {
+    LinkCommand command = {.link.output.path = "a.out"};
+    if (!parse_link_command(pool, &command, words))
+        return 1;
+    return command.wants_help ? 0 : run_link_command(&command);
+}

@@ -1,0 +1,44 @@
+/* Marks what is live by following relocations from the roots: the entry point, the exports, and the
+ * sections that the loader or the C library finds by itself. */
+#include "link/collect.h"
+
+void add_dependency(Linker *linker, Chunk *chunk, LinkSymbol *symbol) {
+    Dependency *dependency = ARENA_NEW(&linker->job->arena, Dependency);
+    *dependency = (Dependency){chunk->dependencies, symbol};
+    chunk->dependencies = dependency;
+}
+
+static void reach(Linker *linker, Chunks *pending, Chunk *chunk) {
+    if (!chunk || chunk->state != CHUNK_UNREACHED)
+        return;
+    chunk->state = CHUNK_LIVE;
+    VECTOR_PUSH(linker->job, pending, chunk);
+}
+
+static Chunks find_roots(Linker *linker) {
+    Chunks roots = {0};
+    FOR_EACH_CHUNK (linker, chunk) {
+        uint32_t flags = chunk->section->flags;
+        if (chunk->state != CHUNK_LIVE || !(flags & SECTION_ALLOC) || chunk->is_passive)
+            continue;
+        chunk->state = CHUNK_UNREACHED;
+        if (chunk->is_root || (flags & SECTION_RETAIN))
+            reach(linker, &roots, chunk);
+    }
+    FOR_EACH (LinkSymbol *, symbol, &linker->globals)
+        if ((*symbol)->is_root || (*symbol)->is_exported || *symbol == linker->entry)
+            reach(linker, &roots, (*symbol)->chunk);
+    return roots;
+}
+
+void collect_garbage(Linker *linker) {
+    Chunks pending = find_roots(linker);
+    while (pending.count > 0) {
+        const Chunk *chunk = pending.items[--pending.count];
+        Relocations relocations = chunk_relocations(linker, chunk);
+        FOR_EACH (const Relocation, relocation, &relocations)
+            reach(linker, &pending, relocation_target(linker, chunk, relocation)->chunk);
+        for (const Dependency *next = chunk->dependencies; next; next = next->next)
+            reach(linker, &pending, next->symbol->chunk);
+    }
+}

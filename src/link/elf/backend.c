@@ -1,0 +1,185 @@
+/* Linux executables and shared libraries, for x86-64 and i386: the steps in their order. */
+#include "base/diagnostic.h"
+#include "link/elf/elf_link.h"
+#include "link/explain.h"
+#include "link/layout.h"
+#include "link/resolve.h"
+#include "object/elf/elf.h"
+
+static bool identify(Span contents, AsmFormat *format) {
+    uint16_t type;
+    return elf_identify(contents, format, &type);
+}
+
+static void start(Linker *linker) {
+    const AsmLink *options = linker->options;
+    ElfLink *elf = ARENA_NEW(&linker->job->arena, ElfLink);
+    *elf = (ElfLink){linker,
+                     linker->job,
+                     &options->elf,
+                     elf_machine(linker->format),
+                     .is_shared = options->kind == ASM_IMAGE_SHARED,
+                     .is_pic = options->kind != ASM_IMAGE_EXECUTABLE};
+    linker->backend_state = elf;
+    linker->word_size = elf->machine->word_size;
+    if (!options->no_system_folders)
+        add_system_folders(elf);
+}
+
+static bool load(Linker *linker, const InputFile *file, Library **library) {
+    AsmFormat format;
+    uint16_t type;
+    if (!elf_has_magic(file->contents))
+        return false;
+    if (elf_identify(file->contents, &format, &type) && type == ET_DYN && !file->archive)
+        *library = open_shared_library(elf_link(linker), file);
+    else
+        add_object(linker, elf_read_object(linker->job, file->contents, file->path), file->archive);
+    return true;
+}
+
+/* With neither `_start` nor `main`, GNU ld starts at the first code, and builds rely on that. */
+static void check_entry(ElfLink *elf) {
+    Linker *linker = elf->linker;
+    const AsmLink *options = linker->options;
+    if (!linker->entry || (elf->options->is_flat && !options->entry))
+        return;
+    if (is_defined(linker->entry) || options->entry) {
+        check_entry_point(linker, linker->entry);
+        return;
+    }
+    if (options->gnu_rules)
+        report(elf->job, warning_severity(linker), NULL,
+               "'_start' is not defined, so the program starts at the beginning of .text");
+    else
+        report(elf->job, ASM_ERROR, NULL, "there is no entry point: define 'main' or '_start'");
+    if (!explain_missing_name(linker, TEXT("_start")) && !options->gnu_rules)
+        explain_missing_name(linker, TEXT("main"));
+}
+
+static void complete(Linker *linker) {
+    ElfLink *elf = elf_link(linker);
+    if (!linker->options->gnu_rules)
+        add_runtime(elf);
+    settle_imports(elf);
+    if (elf->is_dynamic && elf->options->is_flat)
+        report_fatal(elf->job, NULL,
+                     "a flat binary cannot be position-independent or use shared libraries");
+    inspect_sections(elf);
+    make_tables(elf);
+    choose_interpreter(elf);
+    define_marks(elf);
+    choose_exports(elf);
+    check_entry(elf);
+    if (linker->options->collect_sections)
+        add_unwind_dependencies(elf);
+}
+
+static void prepare(Linker *linker) {
+    make_relocated_data_writable(elf_link(linker));
+    trim_unwind_tables(elf_link(linker));
+}
+
+/* With no loader, only the C library's start-up code does a loader's work, and it finds that work
+ * through one of two symbols. */
+static void check_self_relocation(ElfLink *elf) {
+    Linker *linker = elf->linker;
+    if (elf->is_shared || elf->interpreter || elf->loader_fixup_count + elf->plt.count == 0)
+        return;
+    Text name = elf->is_dynamic             ? TEXT("_DYNAMIC")
+                : elf->machine->has_addends ? TEXT("__rela_iplt_start")
+                                            : TEXT("__rel_iplt_start");
+    const LinkSymbol *symbol = find_symbol(linker, name);
+    if (symbol && symbol->is_mentioned)
+        return;
+    report(elf->job, ASM_ERROR, NULL,
+           "this static program has addresses to fix at start-up, and no code that would fix them");
+    report(elf->job, ASM_NOTE, NULL,
+           "define 'main' rather than '_start', so that the C library "
+           "starts it, or link without -static and -static-pie");
+}
+
+static void lay_out(Linker *linker) {
+    ElfLink *elf = elf_link(linker);
+    check_self_relocation(elf);
+    size_linkage_tables(elf);
+    if (elf->is_dynamic) {
+        plan_dynamic_symbols(elf);
+        plan_dynamic_section(elf);
+    }
+    if (!elf->options->is_flat) {
+        plan_build_id(elf);
+        plan_symbol_table(elf);
+    }
+    place_tables(elf);
+    arrange_sections(linker);
+    number_sections(elf);
+    if (elf->options->is_flat)
+        lay_out_flat(elf);
+    else
+        lay_out_segments(elf);
+    locate_marks(elf);
+}
+
+static uint64_t entry_address(const Linker *linker) {
+    if (!linker->entry)
+        return 0;
+    if (is_defined(linker->entry))
+        return linker->entry->address;
+    const OutputSection *text = find_output_section(linker, TEXT(".text"));
+    return text ? text->address : 0;
+}
+
+static void write_headers(ElfLink *elf) {
+    Linker *linker = elf->linker;
+    bool wide = elf->machine->wide;
+    Elf64_Ehdr header = {
+        .e_ident[EI_OSABI] = elf->has_gnu_symbols ? ELFOSABI_GNU : ELFOSABI_SYSV,
+        .e_type = elf->is_pic ? ET_DYN : ET_EXEC,
+        .e_entry = entry_address(linker),
+        .e_phoff = ELF_SIZE(wide, Ehdr),
+        .e_phnum = (uint16_t)elf->segments.count,
+        .e_shoff = elf->section_headers_offset,
+        .e_shnum = (uint16_t)elf->section_count,
+        .e_shstrndx = (uint16_t)elf->tables[TABLE_SECTION_NAMES]->output->number,
+    };
+    elf_store_file_header(elf->machine, linker->image, header);
+    uint8_t *to = linker->image + header.e_phoff;
+    FOR_EACH (const Elf64_Phdr, segment, &elf->segments)
+        to = elf_store_segment(wide, to, segment);
+    write_section_headers(elf);
+}
+
+static void write_image(Linker *linker) {
+    ElfLink *elf = elf_link(linker);
+    write_linkage_tables(elf);
+    if (elf->options->is_flat)
+        return;
+    write_unwind_index(elf);
+    write_symbol_tables(elf);
+    if (elf->is_dynamic)
+        write_dynamic_section(elf);
+    write_headers(elf);
+    write_build_id(elf);
+}
+
+static const LibraryPattern patterns[] = {{"lib", ".so", true}, {"lib", ".a", false}, {0}};
+
+const Backend elf_backend = {
+    .patterns = patterns,
+    .usual_entry = "_start",
+    .identify = identify,
+    .start = start,
+    .find_library = find_versioned_library,
+    .load = load,
+    .complete = complete,
+    .place = elf_place,
+    .prepare = prepare,
+    .relax = elf_relax,
+    .scan = elf_scan,
+    .rank = elf_rank,
+    .lay_out = lay_out,
+    .redirect = redirect_to_plt,
+    .write = write_image,
+    .suggest_library = suggest_system_library,
+};

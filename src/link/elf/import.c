@@ -1,0 +1,260 @@
+/* Shared libraries. Nothing of one goes into the output but its name and those of the symbols taken
+ * from it: the loader does the rest.
+ *
+ * A library is "needed" once the output is to name it. From then on it serves every later input,
+ * and what it leaves undefined is looked for like anything else. */
+#include "base/diagnostic.h"
+#include "link/elf/elf_link.h"
+#include "link/explain.h"
+#include "link/layout.h"
+#include "link/load.h"
+#include "link/resolve.h"
+#include "link/search.h"
+
+static bool is_reference(const ElfSharedSymbol *entry) {
+    return entry->section == SHN_UNDEF && entry->symbol.binding != BINDING_LOCAL;
+}
+
+static void make_needed(Linker *linker, SharedLibrary *self) {
+    if (self->is_needed)
+        return;
+    self->is_needed = true;
+    VECTOR_PUSH(linker->job, &linker->residents, &self->library);
+    for (uint32_t number = 1; number < self->shared->first_hashed; number++) {
+        ElfSharedSymbol entry = elf_shared_symbol(self->shared, number);
+        if (!is_reference(&entry) || entry.symbol.binding == BINDING_WEAK)
+            continue;
+        LinkSymbol *symbol = intern_symbol(linker, entry.symbol.name);
+        if (symbol->state == STATE_UNDEFINED && !symbol->is_required)
+            want_symbol(linker, symbol);
+    }
+}
+
+/* Whether the loader will bring it in anyway, for another library's sake. */
+static bool is_needed_indirectly(const ElfLink *elf, const SharedLibrary *self) {
+    FOR_EACH (SharedLibrary *, other, &elf->libraries)
+        FOR_EACH (const Text, name, &(*other)->shared->needed)
+            if ((*other)->is_needed && text_equal(*name, self->name))
+                return true;
+    return false;
+}
+
+static void import(Linker *linker, SharedLibrary *self, LinkSymbol *symbol, uint32_t number) {
+    Symbol definition = elf_shared_symbol(self->shared, number).symbol;
+    symbol->symbol = arena_copy(&linker->job->arena, &definition, sizeof definition);
+    symbol->state = STATE_IMPORTED;
+    symbol_linkage(linker, symbol)->library = &self->library;
+    symbol->linkage->import_number = number;
+}
+
+/* NAME@VERSION asks for one version of a symbol. */
+static bool import_if_found(Linker *linker, SharedLibrary *self, LinkSymbol *symbol) {
+    Text name = symbol->symbol->name, version = TEXT("");
+    const char *at = memchr(name.data, '@', name.length);
+    if (at) {
+        version = text_from(name, (size_t)(at - name.data) + 1);
+        name.length = (size_t)(at - name.data);
+    }
+    uint32_t number = symbol->visibility == VISIBILITY_DEFAULT
+                          ? elf_shared_find(self->shared, name, elf_gnu_hash(name), version)
+                          : 0;
+    if (number != 0)
+        import(linker, self, symbol, number);
+    return number != 0;
+}
+
+static void provide(Linker *linker, Library *library, Wanted wanted) {
+    SharedLibrary *self = (SharedLibrary *)library;
+    if (import_if_found(linker, self, wanted.symbol) && !self->is_needed &&
+        (wanted.symbol->is_required || !is_needed_indirectly(elf_link(linker), self)))
+        make_needed(linker, self);
+}
+
+static bool name_at(Library *library, size_t index, Text *name) {
+    const ElfShared *shared = ((SharedLibrary *)library)->shared;
+    if (index >= shared->symbol_count)
+        return false;
+    ElfSharedSymbol entry = elf_shared_symbol(shared, (uint32_t)index);
+    *name = entry.section != SHN_UNDEF && entry.is_default ? entry.symbol.name : TEXT("");
+    return true;
+}
+
+static SharedLibrary *library_named(const ElfLink *elf, Text name) {
+    FOR_EACH (SharedLibrary *, library, &elf->libraries)
+        if (text_equal((*library)->name, name))
+            return *library;
+    return NULL;
+}
+
+Library *open_shared_library(ElfLink *elf, const InputFile *file) {
+    ElfShared *shared = elf_read_shared(elf->job, file->contents, file->path);
+    if (shared->is_executable)
+        report_fatal(elf->job, file->path, "an executable, not an object or a library");
+    if (file->mode.static_only)
+        report_fatal(elf->job, file->path, "a shared library cannot be part of a static link");
+    Text name = shared->soname;
+    if (name.length == 0)
+        name = text_of(file->was_searched_for || !elf->linker->options->gnu_rules
+                           ? path_name(file->path)
+                           : file->path);
+    SharedLibrary *self = library_named(elf, name);
+    if (!self) {
+        self = ARENA_NEW(&elf->job->arena, SharedLibrary);
+        *self =
+            (SharedLibrary){{file->path, provide, name_at, 0}, shared, name, .is_needed = false};
+        VECTOR_PUSH(elf->job, &elf->libraries, self);
+    }
+    if (!file->mode.as_needed)
+        make_needed(elf->linker, self);
+    return &self->library;
+}
+
+/* A weak reference never makes a library needed, but binds to one that is. */
+static void settle_weak_reference(ElfLink *elf, LinkSymbol *symbol) {
+    if (symbol->state == STATE_IMPORTED && !library_of(symbol)->is_needed)
+        symbol->state = STATE_UNDEFINED;
+    FOR_EACH (SharedLibrary *, library, &elf->libraries)
+        if (symbol->state == STATE_UNDEFINED && (*library)->is_needed)
+            import_if_found(elf->linker, *library, symbol);
+}
+
+void settle_imports(ElfLink *elf) {
+    Linker *linker = elf->linker;
+    for (size_t i = 0; i < linker->globals.count && elf->libraries.count > 0; i++) {
+        const LinkSymbol *symbol = linker->globals.items[i];
+        if (symbol->state == STATE_IMPORTED && symbol->is_required)
+            make_needed(linker, library_of(symbol));
+    }
+    elf->is_dynamic = elf->is_pic || linker->residents.count > 0;
+    if (linker->residents.count > 0)
+        FOR_EACH (LinkSymbol *, symbol, &linker->globals)
+            if (!is_defined(*symbol) && (*symbol)->is_mentioned && !(*symbol)->is_required)
+                settle_weak_reference(elf, *symbol);
+}
+
+static void export_if_defined(LinkSymbol *symbol) {
+    if (symbol && is_defined(symbol))
+        symbol->is_exported = true;
+}
+
+/* A library must see the program's definition of a name that it uses, and of one that it defines
+ * too, such as malloc. Whichever of the two has fewer symbols is walked. */
+static void export_to_library(ElfLink *elf, const ElfShared *shared) {
+    Linker *linker = elf->linker;
+    bool walks_library = shared->symbol_count < linker->globals.count;
+    uint32_t end = walks_library ? shared->symbol_count : shared->first_hashed;
+    for (uint32_t number = 1; number < end; number++)
+        export_if_defined(find_symbol(linker, elf_shared_symbol(shared, number).symbol.name));
+    if (walks_library)
+        return;
+    FOR_EACH (LinkSymbol *, symbol, &linker->globals) {
+        Text name = (*symbol)->symbol->name;
+        if (is_defined(*symbol) && (*symbol)->visibility == VISIBILITY_DEFAULT &&
+            elf_shared_find(shared, name, elf_gnu_hash(name), TEXT("")))
+            (*symbol)->is_exported = true;
+    }
+}
+
+void export_to_libraries(ElfLink *elf) {
+    FOR_EACH (SharedLibrary *, library, &elf->libraries)
+        if ((*library)->is_needed || is_needed_indirectly(elf, *library))
+            export_to_library(elf, (*library)->shared);
+}
+
+static bool is_any_library_unseen(const ElfLink *elf) {
+    FOR_EACH (SharedLibrary *, library, &elf->libraries)
+        FOR_EACH (const Text, name, &(*library)->shared->needed)
+            if (!library_named(elf, *name) && !text_starts_with(*name, TEXT("ld-linux")))
+                return true;
+    return false;
+}
+
+static bool is_in_any_library(const ElfLink *elf, Text name) {
+    uint32_t hash = elf_gnu_hash(name);
+    FOR_EACH (SharedLibrary *, library, &elf->libraries)
+        if (elf_shared_find((*library)->shared, name, hash, ELF_ANY_VERSION))
+            return true;
+    return false;
+}
+
+static void check_references_of(ElfLink *elf, const SharedLibrary *library) {
+    for (uint32_t number = 1; number < library->shared->first_hashed; number++) {
+        ElfSharedSymbol entry = elf_shared_symbol(library->shared, number);
+        Text name = entry.symbol.name;
+        const LinkSymbol *symbol = find_symbol(elf->linker, name);
+        if (!is_reference(&entry) || entry.symbol.binding == BINDING_WEAK || entry.names_version ||
+            !symbol || symbol->is_exported || symbol->state == STATE_IMPORTED ||
+            is_in_any_library(elf, name))
+            continue;
+        report(elf->job, ASM_ERROR, library->library.path, "this library needs '%.*s', which is %s",
+               TEXT_ARGS(name), is_defined(symbol) ? "hidden from it" : "undefined");
+        if (!is_defined(symbol) && elf->job->error_count < MOST_EXPLAINED)
+            explain_missing_name(elf->linker, name);
+    }
+}
+
+/* Nothing is known to be missing if a library needs another that is not among the inputs. A
+ * reference that names a version was found in such a library when its own was linked. */
+void check_library_references(ElfLink *elf) {
+    if (elf->is_shared || elf->options->allow_library_undefined || is_any_library_unseen(elf))
+        return;
+    FOR_EACH (SharedLibrary *, library, &elf->libraries)
+        if ((*library)->is_needed)
+            check_references_of(elf, *library);
+}
+
+static Elf64_Shdr home_section(const LinkSymbol *symbol) {
+    const ElfShared *shared = library_of(symbol)->shared;
+    uint16_t number = elf_shared_symbol(shared, symbol->linkage->import_number).section;
+    return elf_file_section(&shared->file, number < shared->file.section_count ? number : 0);
+}
+
+/* Symbols from assembly often have no type, so where they lie must tell. */
+bool is_imported_code(const LinkSymbol *symbol) {
+    SymbolType type = symbol->symbol->type;
+    return type == SYMBOL_FUNCTION || type == SYMBOL_INDIRECT ||
+           (type == SYMBOL_PLAIN && (home_section(symbol).sh_flags & SHF_EXECINSTR));
+}
+
+/* The library may use the data by another name, as glibc has __environ for environ. */
+static void move_aliases(ElfLink *elf, const LinkSymbol *symbol, Chunk *copy) {
+    SharedLibrary *library = library_of(symbol);
+    uint64_t value = symbol->symbol->value;
+    for (uint32_t number = elf_shared_next_at(library->shared, 0, value); number != 0;
+         number = elf_shared_next_at(library->shared, number, value)) {
+        ElfSharedSymbol entry = elf_shared_symbol(library->shared, number);
+        if (!entry.is_default || entry.symbol.type == SYMBOL_TLS ||
+            entry.symbol.binding == BINDING_LOCAL)
+            continue;
+        LinkSymbol *alias = intern_symbol(elf->linker, entry.symbol.name);
+        if (alias->state == STATE_UNDEFINED)
+            import(elf->linker, library, alias, number);
+        if (alias->state == STATE_IMPORTED && library_of(alias) == library) {
+            alias->chunk = copy;
+            add_dynamic_symbol(elf, alias);
+        }
+    }
+}
+
+/* Code that takes the address of a library's data for fixed gets its way: the data moves into the
+ * program's .bss, where the loader copies its first value and the library then looks for it. */
+void copy_imported_data(ElfLink *elf, const Site *site) {
+    LinkSymbol *symbol = site->symbol;
+    const Symbol *definition = symbol->symbol;
+    if (definition->size == 0 || definition->visibility == VISIBILITY_PROTECTED) {
+        refuse_site(elf->linker, site,
+                    definition->size
+                        ? "'%s' is protected data in a shared library, so it has no fixed address"
+                        : "'%s' is data of no size in a shared library, so it has no fixed address",
+                    "load its address with `mov rax, [rel %s wrt ..got]`, or have the library say "
+                    "`global %s:data SIZE`");
+        return;
+    }
+    uint64_t bits = definition->value | home_section(symbol).sh_addralign | SMALLEST_PAGE;
+    Section room = {TEXT(".bss"), SECTION_NOBITS, SECTION_ALLOC | SECTION_WRITE,
+                    .alignment = bits & -bits, .size = definition->size};
+    symbol->chunk = new_chunk(elf->linker, room);
+    place_chunk(elf->linker, symbol->chunk);
+    add_fixup(elf, (Fixup){symbol->chunk, 0, symbol, 0, VALUE_ADDEND, LOADER_COPY});
+    move_aliases(elf, symbol, symbol->chunk);
+}

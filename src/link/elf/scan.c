@@ -1,0 +1,171 @@
+/* What a relocation needs besides arithmetic.
+ *
+ * Two things may be unknown until run time: where the output itself is loaded, and where a
+ * preemptible symbol is. A reference that depends on either must go through the GOT or the PLT, or
+ * be patched by the loader, which can patch only whole words of writable data. An executable has
+ * one more way out, which is to pin a library's symbol to an address of its own. */
+#include "link/elf/elf_link.h"
+#include "link/explain.h"
+#include "link/relocate.h"
+
+static bool is_thread_local(const LinkSymbol *symbol) {
+    return symbol->chunk ? symbol->chunk->section->flags & SECTION_TLS
+                         : symbol->symbol->type == SYMBOL_TLS;
+}
+
+static COLD void refuse_tls_mismatch(ElfLink *elf, const Site *site) {
+    bool wide = elf->machine->wide;
+    if (!is_thread_local(site->symbol))
+        refuse_site(elf->linker, site, "'%s' is used as thread-local, but is not",
+                    "define it in section .tdata or .tbss");
+    else if (text_equal(site->symbol->symbol->name, TEXT("errno")))
+        refuse_site(elf->linker, site, "'%s' is thread-local, so it has no one address",
+                    wide ? "use `call __errno_location`, which leaves its address in rax"
+                         : "use `call __errno_location`, which leaves its address in eax");
+    else
+        refuse_site(elf->linker, site, "'%s' is thread-local, so it has no one address",
+                    wide ? "use `mov rax, [rel %s wrt ..gottpoff]` and then [fs:rax]"
+                         : "use `mov eax, [%s wrt ..tlsie]` and then [gs:eax]");
+}
+
+static COLD void refuse_absolute(ElfLink *elf, const Site *site) {
+    const char *advice;
+    if (!(site->chunk->section->flags & SECTION_EXECUTE))
+        advice = site->relocation.width == elf->machine->word_size
+                     ? "the loader must write this address: put it in section .data.rel.ro or .data"
+                     : "the loader can write only a whole address: make it as wide as a pointer";
+    else if (!elf->machine->wide)
+        advice =
+            "with the GOT in ebx, use `lea eax, [ebx + %s wrt ..gotoff]` for a symbol of your "
+            "own and `mov eax, [ebx + %s wrt ..got]` for another module's; or link with -z notext";
+    else if (site->symbol->is_preemptible)
+        advice = "load the address with `mov rax, [rel %s wrt ..got]`; in C, compile with -fPIC";
+    else
+        advice =
+            "use `lea rax, [rel %s]` for the address, and [rel %s] or `default rel` for what is "
+            "stored there; in C, compile with -fPIC";
+    refuse_site(elf->linker, site,
+                elf->is_shared ? "the absolute address of '%s' cannot be used in a shared library"
+                               : "the absolute address of '%s' cannot be used in a PIE; change the "
+                                 "code, or link with -no-pie",
+                advice);
+}
+
+static COLD void refuse_relative(ElfLink *elf, const Site *site) {
+    refuse_site(
+        elf->linker, site,
+        "'%s' may be in another module at run time, so its distance is not known",
+        !elf->machine->wide
+            ? "with the GOT in ebx, use `call %s wrt ..plt` or `mov eax, [ebx + %s wrt ..got]`"
+        : is_defined(site->symbol)
+            ? "load its address with `mov rax, [rel %s wrt ..got]`, or keep it to this "
+              "library with `global %s:data hidden`; in C, compile with -fPIC"
+            : "load its address with `mov rax, [rel %s wrt ..got]`; in C, compile with -fPIC");
+}
+
+/* A function's address becomes that of its PLT entry, and data moves into the executable. A weak
+ * symbol that nothing defines stays 0. */
+static void pin(ElfLink *elf, const Site *site) {
+    LinkSymbol *symbol = site->symbol;
+    if (symbol->state != STATE_IMPORTED || symbol->chunk)
+        return;
+    if (!is_imported_code(symbol)) {
+        copy_imported_data(elf, site);
+    } else if (elf->is_pic && !elf->machine->wide) {
+        refuse_relative(elf, site);
+    } else {
+        add_entry(elf, symbol, ENTRY_PLT);
+        symbol->linkage->is_canonical = true;
+    }
+}
+
+static void leave_to_loader(ElfLink *elf, const Site *site) {
+    bool by_name = site->symbol->is_preemptible;
+    add_fixup(elf, (Fixup){site->chunk, site->relocation.offset, site->symbol,
+                           site->relocation.addend, by_name ? VALUE_ADDEND : VALUE_ADDRESS,
+                           by_name ? LOADER_ADD_SYMBOL : LOADER_ADD_BASE});
+}
+
+static void scan_absolute(ElfLink *elf, const Site *site) {
+    const LinkSymbol *symbol = site->symbol;
+    if (!symbol->is_preemptible && (!elf->is_pic || !symbol->chunk))
+        return;
+    bool is_word = site->relocation.width == elf->machine->word_size;
+    if (is_word && (site->chunk->output->section.flags & SECTION_WRITE)) {
+        leave_to_loader(elf, site);
+    } else if (!elf->is_pic || (!elf->is_shared && symbol->state == STATE_UNDEFINED)) {
+        pin(elf, site);
+    } else if (is_word && elf->options->allow_text_relocations) {
+        elf->has_text_relocations = true;
+        leave_to_loader(elf, site);
+    } else {
+        refuse_absolute(elf, site);
+    }
+}
+
+/* An i386 library's plain call of its own function goes straight there. */
+static void scan_relative(ElfLink *elf, const Site *site) {
+    const LinkSymbol *symbol = site->symbol;
+    if (!symbol->is_preemptible) {
+        if (UNLIKELY(!symbol->chunk) && elf->is_pic && is_defined(symbol))
+            refuse_site(elf->linker, site,
+                        "'%s' is a constant, so its distance from "
+                        "position-independent code is not known",
+                        "use `mov rax, %s` for its value");
+    } else if (!elf->is_shared) {
+        pin(elf, site);
+    } else if (elf->machine->wide || !symbol->chunk ||
+               !(symbol->chunk->section->flags & SECTION_EXECUTE)) {
+        refuse_relative(elf, site);
+    }
+}
+
+static void scan_direct(ElfLink *elf, const Site *site, Origin origin) {
+    if (origin == ORIGIN_ZERO)
+        scan_absolute(elf, site);
+    else if (origin == ORIGIN_THREAD_POINTER &&
+             (elf->is_shared || site->symbol->state == STATE_IMPORTED))
+        refuse_site(elf->linker, site,
+                    "the offset of '%s' from the thread pointer is known only to "
+                    "the loader",
+                    "use `wrt ..gottpoff`; in C, compile with -fPIC");
+    else if (origin == ORIGIN_PLACE || origin == ORIGIN_GOT)
+        scan_relative(elf, site);
+}
+
+static void scan_slot(ElfLink *elf, const Site *site, Term term, Origin origin) {
+    if (origin == ORIGIN_ZERO && elf->is_pic)
+        refuse_site(elf->linker, site,
+                    "the absolute address of the GOT slot of '%s' cannot be used "
+                    "in position-independent code",
+                    "count from the GOT in ebx; in C, compile with -fPIC");
+    else if (term == TERM_DESCRIPTOR_SLOTS && !elf->is_shared)
+        refuse_site(elf->linker, site, "the TLS descriptor of '%s' is not loaded by `lea`", NULL);
+    else
+        add_entry(elf, site->symbol, (EntryKind)term);
+}
+
+void elf_scan(Linker *linker, const Site *site) {
+    ElfLink *elf = elf_link(linker);
+    LinkSymbol *symbol = site->symbol;
+    const Formula *formula = &formulas[site->relocation.kind];
+    Term term = formula->term;
+    Origin origin = formula_origin(linker, formula);
+    elf->uses_got_origin |= origin == ORIGIN_GOT || term == TERM_GOT;
+    if (term == TERM_OWN_MODULE_SLOTS)
+        add_entry(elf, linker->nothing, ENTRY_MODULE_AND_OFFSET);
+    if (term > TERM_SYMBOL)
+        return;
+    if (UNLIKELY(formula->is_thread_local != is_thread_local(symbol)) &&
+        symbol->state != STATE_UNDEFINED) {
+        refuse_tls_mismatch(elf, site);
+        return;
+    }
+    if (symbol->is_preemptible ? term == TERM_PLT
+                               : symbol->symbol->type == SYMBOL_INDIRECT && symbol->chunk)
+        add_entry(elf, symbol, ENTRY_PLT);
+    if (term == TERM_SYMBOL)
+        scan_direct(elf, site, origin);
+    else if (term != TERM_PLT)
+        scan_slot(elf, site, term, origin);
+}

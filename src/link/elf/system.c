@@ -1,0 +1,241 @@
+/* Finding what the machine provides: its library folders, its C library and its loader.
+ *
+ * A compiler driver names all of these for GNU ld. `asm link` has no driver, so it adds them
+ * itself, and only when the program turns out to want them. */
+#include "base/diagnostic.h"
+#include "link/elf/elf_link.h"
+#include "link/explain.h"
+#include "link/load.h"
+#include "link/resolve.h"
+#include "link/search.h"
+
+#include <glob.h>
+#include <limits.h>
+#include <stdlib.h>
+
+typedef struct System {
+    const char *folders[8];
+    const char *glibc_loader, *musl_loader;
+    const char *compiler_folders[3]; /* patterns for where libgcc.a may be */
+} System;
+
+static const System i386_system = {
+    {"/usr/local/lib32", "/usr/local/lib", "/usr/lib/i386-linux-gnu", "/lib/i386-linux-gnu",
+     "/usr/lib32", "/lib32", "/usr/lib", "/lib"},
+    "/lib/ld-linux.so.2",
+    "/lib/ld-musl-i386.so.1",
+    {"/usr/lib/gcc/x86_64-*/*/32", "/usr/lib64/gcc/x86_64-*/*/32", "/usr/lib/gcc/i?86-*/*"},
+};
+
+static const System x86_64_system = {
+    {"/usr/local/lib64", "/usr/local/lib", "/usr/lib/x86_64-linux-gnu", "/lib/x86_64-linux-gnu",
+     "/usr/lib64", "/lib64", "/usr/lib", "/lib"},
+    "/lib64/ld-linux-x86-64.so.2",
+    "/lib/ld-musl-x86_64.so.1",
+    {"/usr/lib/gcc/x86_64-*linux*/*", "/usr/lib64/gcc/x86_64-*linux*/*"},
+};
+
+static const System *system_of(const ElfLink *elf) {
+    return elf->machine->wide ? &x86_64_system : &i386_system;
+}
+
+void add_system_folders(ElfLink *elf) {
+    const System *system = system_of(elf);
+    VECTOR_APPEND(elf->job, &elf->linker->folders, system->folders, COUNT_OF(system->folders));
+}
+
+static void release_matches(void *matches) {
+    globfree(matches);
+}
+
+/* The last in version order of the files of the link's format that match, or NULL. */
+static const char *newest_match(Linker *linker, const char *folder, const char *name) {
+    Arena *arena = &linker->job->arena;
+    glob_t *matches = ARENA_NEW(arena, glob_t);
+    job_defer(linker->job, release_matches, matches);
+    if (glob(text_format(arena, "%s/%s", folder, name).data, 0, NULL, matches) != 0)
+        return NULL;
+    const char *newest = NULL;
+    for (size_t i = 0; i < matches->gl_pathc; i++) {
+        const char *path = matches->gl_pathv[i];
+        if ((!newest || strverscmp(path, newest) > 0) && suits_link(linker, path))
+            newest = path;
+    }
+    return newest;
+}
+
+/* Without a library's development files there is no libNAME.so, but there is libNAME.so.N. */
+const char *find_versioned_library(Linker *linker, const char *name, AsmInputMode mode) {
+    if (linker->options->gnu_rules || mode.static_only)
+        return NULL;
+    const char *pattern = text_format(&linker->job->arena, "lib%s.so.[0-9]*", name).data;
+    const char *path = NULL;
+    for (size_t i = 0; i < linker->folders.count && !path; i++)
+        path = newest_match(linker, linker->folders.items[i], pattern);
+    return path;
+}
+
+static bool load_if_found(ElfLink *elf, const char *path) {
+    if (path)
+        load_path(elf->linker, path, (AsmInputMode){.as_needed = true});
+    return path != NULL;
+}
+
+static void load_compiler_library(ElfLink *elf, const char *name) {
+    const char *const *folders = system_of(elf)->compiler_folders;
+    for (size_t i = 0; i < COUNT_OF(x86_64_system.compiler_folders) && folders[i]; i++)
+        if (load_if_found(elf, newest_match(elf->linker, folders[i], name)))
+            return;
+}
+
+static void load_static_part(ElfLink *elf, const char *name) {
+    if (!load_if_found(elf, find_in_folders(elf->linker, name)))
+        report_fatal(elf->job, NULL,
+                     "cannot find %s, which a static link with the C library needs: "
+                     "install the C library's development files, or name their folder with -L",
+                     name);
+}
+
+/* glibc's is libc.so.6, and musl's libc.so. */
+static bool load_shared_libc(ElfLink *elf) {
+    Linker *linker = elf->linker;
+    FOR_EACH (const char *, folder, &linker->folders) {
+        if (load_if_found(elf, find_in_folder(linker, *folder, "libc.so.6"))) {
+            const char *loader = system_of(elf)->glibc_loader;
+            if (is_anything_wanted(linker))
+                load_if_found(elf, suits_link(linker, loader) ? loader : NULL);
+            if (is_anything_wanted(linker))
+                load_if_found(elf, find_in_folders(linker, "libc_nonshared.a"));
+            return true;
+        }
+        if (load_if_found(elf, find_in_folder(linker, *folder, "libc.so")))
+            return true;
+    }
+    return false;
+}
+
+/* A program with `main` and no `_start` gets start-up code. Returns whether it does. */
+static bool start_through_main(ElfLink *elf) {
+    Linker *linker = elf->linker;
+    if (linker->options->entry || !linker->entry || is_defined(linker->entry) ||
+        elf->options->is_flat)
+        return false;
+    const LinkSymbol *main_symbol = require_symbol(linker, TEXT("main"));
+    search_all_libraries(linker);
+    if (!is_defined(main_symbol))
+        return false;
+    if (!elf->options->is_static) {
+        add_startup_code(elf);
+        return true;
+    }
+    load_static_part(elf, elf->is_pic ? "rcrt1.o" : "crt1.o");
+    load_static_part(elf, "crti.o");
+    load_static_part(elf, "crtn.o");
+    return true;
+}
+
+void add_runtime(ElfLink *elf) {
+    Linker *linker = elf->linker;
+    bool has_main = start_through_main(elf);
+    if (has_main)
+        check_entry_point(linker, find_symbol(linker, TEXT("main")));
+    if (elf->options->is_flat || !is_anything_wanted(linker) ||
+        (linker->entry && !is_defined(linker->entry)))
+        return;
+    if (elf->options->is_static && has_main)
+        load_static_part(elf, "libc.a");
+    else if (elf->options->is_static)
+        load_if_found(elf, find_in_folders(linker, "libc.a"));
+    else if (load_shared_libc(elf))
+        add_missing_libc_parts(elf);
+    else if (has_main)
+        report_fatal(elf->job, NULL,
+                     "cannot find the %u-bit C library, libc.so.6, which a program "
+                     "with 'main' needs: install it, or name its folder with -L",
+                     8 * linker->word_size);
+    search_all_libraries(linker);
+    if (!is_anything_wanted(linker))
+        return;
+    load_compiler_library(elf, "libgcc.a");
+    if (elf->options->is_static)
+        load_compiler_library(elf, "libgcc_eh.a");
+    search_all_libraries(linker);
+}
+
+void choose_interpreter(ElfLink *elf) {
+    if (!elf->is_dynamic || elf->is_shared || elf->options->no_interpreter)
+        return;
+    elf->interpreter = system_of(elf)->glibc_loader;
+    FOR_EACH (SharedLibrary *, library, &elf->libraries)
+        if (text_equal((*library)->name, TEXT("libc.so")) ||
+            text_starts_with((*library)->name, TEXT("libc.musl-")))
+            elf->interpreter = system_of(elf)->musl_loader;
+    if (elf->options->interpreter)
+        elf->interpreter = elf->options->interpreter;
+    table_set(elf, TABLE_INTERPRETER,
+              (Span){(const uint8_t *)elf->interpreter, strlen(elf->interpreter) + 1});
+}
+
+/* Any folder under these is taken to be one that the loader searches. */
+static bool is_system_folder(const char *folder) {
+    return text_starts_with(text_of(folder), TEXT("/usr/lib")) ||
+           text_starts_with(text_of(folder), TEXT("/lib"));
+}
+
+static void add_run_path(Job *job, Atoms *seen, Bytes *list, const char *folder) {
+    if (atom_find(seen, text_of(folder)) != NO_ATOM)
+        return;
+    atom_intern(seen, text_of(folder));
+    bytes_append_format(job, list, "%s%s", list->count ? ":" : "", folder);
+}
+
+/* Unless the user chose a path, `asm link` names the folders where it found the user's libraries,
+ * so that the program finds them too. */
+Text run_path(const ElfLink *elf) {
+    Atoms seen = atoms_new(elf->job, 0);
+    Bytes list = {0};
+    for (size_t i = 0; i < elf->options->run_paths.count; i++)
+        add_run_path(elf->job, &seen, &list, elf->options->run_paths.items[i]);
+    if (elf->options->run_paths.count > 0 || elf->linker->options->gnu_rules)
+        return bytes_text(&list);
+    FOR_EACH (SharedLibrary *, library, &elf->libraries) {
+        const char *path = (*library)->library.path;
+        char folder[PATH_MAX];
+        if ((*library)->is_needed && !is_system_folder(path) &&
+            realpath(text_format(&elf->job->arena, "%.*s.", TEXT_ARGS(path_folder(path))).data,
+                     folder))
+            add_run_path(elf->job, &seen, &list, folder);
+    }
+    return bytes_text(&list);
+}
+
+const char *suggest_system_library(Linker *linker, Text name) {
+    static const struct {
+        const char *option, *file;
+    } usual[] = {
+        {"c", "libc.so.6"},
+        {"m", "libm.so.6"},
+        {"stdc++", "libstdc++.so.6"},
+        {"gcc_s", "libgcc_s.so.1"},
+        {"pthread", "libpthread.so.0"},
+        {"dl", "libdl.so.2"},
+        {"rt", "librt.so.1"},
+        {"resolv", "libresolv.so.2"},
+        {"crypt", "libcrypt.so.1"},
+        {"z", "libz.so.1"},
+        {"ncurses", "libncurses.so.6"},
+        {"X11", "libX11.so.6"},
+    };
+    for (size_t i = 0; i < COUNT_OF(usual); i++) {
+        const char *path = find_in_folders(linker, usual[i].file);
+        if (!path)
+            continue;
+        ElfShared *shared =
+            elf_read_shared(linker->job, read_input(linker, path)->file.contents, path);
+        if (elf_shared_find(shared, name, elf_gnu_hash(name), TEXT("")))
+            return text_format(&linker->job->arena, "'%.*s' is in lib%s: add -l%s", TEXT_ARGS(name),
+                               usual[i].option, usual[i].option)
+                .data;
+    }
+    return NULL;
+}

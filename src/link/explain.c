@@ -1,0 +1,168 @@
+/* An object knows a place only as an offset in a section. These functions turn that back into the
+ * function and the line that the user wrote. */
+#include "link/explain.h"
+
+#include "base/diagnostic.h"
+#include "link/relocate.h"
+
+#include <inttypes.h>
+
+/* Finding a function's name takes a search of its object, so only so many messages get one. */
+enum { MOST_REFUSED_SITES = 20, MOST_LOCATED_ERRORS = 200 };
+
+AsmSeverity warning_severity(const Linker *linker) {
+    return linker->options->warnings_are_errors ? ASM_ERROR : ASM_WARNING;
+}
+
+static SectionId section_id(const Chunk *chunk) {
+    return (SectionId)(chunk - chunk->input->chunks);
+}
+
+/* NASM's local labels have the name of their function, a dot, and their own. */
+static bool is_local_label(const Symbol *symbol) {
+    return symbol->type == SYMBOL_PLAIN && symbol->binding == BINDING_LOCAL &&
+           memchr(symbol->name.data, '.', symbol->name.length);
+}
+
+/* The last label at or before a place, or NULL. */
+static const Symbol *label_before(const Chunk *chunk, uint64_t offset) {
+    const Symbol *best = NULL;
+    FOR_EACH (const Symbol, symbol, &chunk->input->object->symbols)
+        if (symbol->section == section_id(chunk) && symbol->type != SYMBOL_SECTION &&
+            symbol->value <= offset && !is_local_label(symbol) &&
+            (!best || symbol->value > best->value ||
+             (symbol->value == best->value && symbol->binding != BINDING_LOCAL)))
+            best = symbol;
+    return best;
+}
+
+static const SourceLine *line_at(const Chunk *chunk, uint64_t offset) {
+    const SourceLine *best = NULL;
+    FOR_EACH (const SourceLine, line, &chunk->input->object->lines)
+        if (line->section == section_id(chunk) && line->offset <= offset &&
+            (!best || line->offset >= best->offset))
+            best = line;
+    return best;
+}
+
+void report_at(Linker *linker, AsmSeverity severity, const Chunk *chunk, uint64_t offset,
+               const char *format, ...) {
+    Arena *arena = &linker->job->arena;
+    va_list arguments;
+    va_start(arguments, format);
+    Text message = text_format_list(arena, format, arguments);
+    va_end(arguments);
+
+    bool locates = linker->job->error_count < MOST_LOCATED_ERRORS && chunk->input->chunks;
+    const Symbol *label = locates ? label_before(chunk, offset) : NULL;
+    const SourceLine *line = locates ? line_at(chunk, offset) : NULL;
+    message = label ? text_format(arena, "in '%.*s': %s", TEXT_ARGS(label->name), message.data)
+                    : text_format(arena, "at %.*s+0x%" PRIx64 ": %s",
+                                  TEXT_ARGS(chunk->section->name), offset, message.data);
+    diagnose(linker->job, &(AsmDiagnostic){severity, message.data,
+                                           .file = line ? line->file : chunk->input->object->path,
+                                           .line = line ? line->line : 0});
+}
+
+const char *target_name(Linker *linker, const Site *site) {
+    const LinkSymbol *target = site->symbol;
+    Text name = target->symbol->name;
+    if (target->symbol->type == SYMBOL_SECTION && target->chunk) {
+        /* A relative field counts from its own end, which its addend makes up for. */
+        const Relocation *relocation = &site->relocation;
+        bool is_relative = formula_origin(linker, &formulas[relocation->kind]) == ORIGIN_PLACE;
+        uint64_t offset = (uint64_t)relocation->addend + (is_relative ? relocation->width : 0);
+        const Symbol *label = label_before(target->chunk, offset);
+        name = label ? label->name : target->chunk->section->name;
+    }
+    return text_copy(&linker->job->arena, name).data;
+}
+
+/* Puts `name` in place of each "%s". */
+static const char *fill_in(Job *job, const char *pattern, const char *name) {
+    Bytes text = {0};
+    for (const char *gap; (gap = strstr(pattern, "%s")); pattern = gap + 2)
+        bytes_append_format(job, &text, "%.*s%s", (int)(gap - pattern), pattern, name);
+    bytes_append(job, &text, pattern, strlen(pattern) + 1);
+    return (const char *)text.items;
+}
+
+void refuse_site(Linker *linker, const Site *site, const char *problem, const char *advice) {
+    Job *job = linker->job;
+    if (++linker->refused_site_count > MOST_REFUSED_SITES) {
+        if (linker->refused_site_count == MOST_REFUSED_SITES + 1)
+            report(job, ASM_NOTE, NULL, "more references are at fault than are shown");
+        return;
+    }
+    const char *name = target_name(linker, site);
+    report_at(linker, ASM_ERROR, site->chunk, site->relocation.offset, "%s",
+              fill_in(job, problem, name));
+    if (advice && advice != linker->last_advice)
+        report(job, ASM_NOTE, NULL, "%s", fill_in(job, advice, name));
+    linker->last_advice = advice;
+}
+
+void explain_duplicate(Linker *linker, const LinkSymbol *global, const Input *input,
+                       const Symbol *second) {
+    const char *first_path = global->input->object->path;
+    report(linker->job, ASM_ERROR, input->object->path,
+           "duplicate symbol '%.*s', which %s defines too", TEXT_ARGS(second->name), first_path);
+    if (strcmp(first_path, input->object->path) == 0)
+        report(linker->job, ASM_NOTE, NULL, "%s is linked twice", first_path);
+}
+
+void explain_discarded(Linker *linker, const Site *site) {
+    /* Compilers leave these tables outside the COMDAT of the function that they describe. */
+    if (text_starts_with(site->chunk->section->name, TEXT(".gcc_except_table")))
+        return;
+    refuse_site(linker, site, "'%s' is in a section that is left out of the output",
+                site->symbol->chunk->state == CHUNK_DUPLICATE
+                    ? "another input has a COMDAT of the same name; refer to a global symbol in it"
+                    : NULL);
+}
+
+void explain_out_of_range(Linker *linker, const Site *site, uint64_t value) {
+    const Relocation *relocation = &site->relocation;
+    bool is_relative = formula_origin(linker, &formulas[relocation->kind]) == ORIGIN_PLACE;
+    Arena *arena = &linker->job->arena;
+    unsigned bits = 8U * relocation->width;
+    if (is_relative)
+        refuse_site(linker, site,
+                    text_format(arena,
+                                "'%%s' is %" PRId64 " bytes away, out of range of a %u-bit "
+                                "displacement",
+                                (int64_t)value, bits)
+                        .data,
+                    bits < 32 ? "use a near jump rather than a short one"
+                              : "load its whole address with `mov rax, %s`, or put the largest "
+                                "data last");
+    else
+        refuse_site(linker, site,
+                    text_format(arena,
+                                "the address of '%%s', 0x%" PRIx64 ", is out of range of a "
+                                "%u-bit field",
+                                value, bits)
+                        .data,
+                    bits < 32 ? "use a wider register or data size; for what is stored there, "
+                                "write [%s]"
+                              : "use a 64-bit register or `dq`, or `lea rax, [rel %s]`");
+}
+
+void check_entry_point(Linker *linker, const LinkSymbol *entry) {
+    Job *job = linker->job;
+    Text name = entry->symbol->name;
+    if (!is_defined(entry)) {
+        report(job, ASM_ERROR, NULL, "the entry point '%.*s' is not defined", TEXT_ARGS(name));
+        explain_missing_name(linker, name);
+    } else if (entry->chunk && !(entry->chunk->section->flags & SECTION_EXECUTE)) {
+        Text section = entry->chunk->section->name;
+        const char *path = entry->input->object->path;
+        report(job, ASM_ERROR, path,
+               "the entry point '%.*s' is in section '%.*s', which is not "
+               "executable",
+               TEXT_ARGS(name), TEXT_ARGS(section));
+        report(job, ASM_NOTE, path, "put code after `section .text`%s",
+               text_equal(section, TEXT("text")) ? ", with the dot"
+                                                 : ", or give its section the `exec` attribute");
+    }
+}

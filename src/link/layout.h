@@ -1,0 +1,27 @@
+/* Gathering chunks into output sections, and putting both in order. */
+#ifndef LINK_LAYOUT_H
+#define LINK_LAYOUT_H
+
+#include "link/backend.h"
+
+/* A chunk of the linker's own. If the section has no bytes, the back end writes them in the image.
+ * It is in the output only once it is placed, or if it is in Linker.own_chunks for gather_chunks.
+ */
+Chunk *new_chunk(Linker *linker, Section section);
+
+/* Adds a chunk to the output section that the back end names for it, if any. */
+void place_chunk(Linker *linker, Chunk *chunk);
+
+/* Places every live chunk. */
+void gather_chunks(Linker *linker);
+
+/* NULL if there is none. */
+OutputSection *find_output_section(const Linker *linker, Text name);
+
+/* Sorts the output sections by rank and their chunks by key, and adds up their sizes. */
+void arrange_sections(Linker *linker);
+
+/* Once the output sections have addresses, gives every chunk and symbol its own. */
+void assign_addresses(Linker *linker);
+
+#endif

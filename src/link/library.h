@@ -1,0 +1,24 @@
+/* A library is anything that can be asked to define a name: an archive answers by loading a member,
+ * a shared library by promising it at run time. Each kind starts with this struct. */
+#ifndef LINK_LIBRARY_H
+#define LINK_LIBRARY_H
+
+#include "link/backend.h"
+
+struct Library {
+    const char *path;
+
+    /* Defines the symbol if it can. */
+    void (*provide)(Linker *linker, Library *library, Wanted wanted);
+
+    /* For advice on undefined symbols: sets `name` to a name that it defines, or to an empty one.
+     * Returns false once `index` is past the last. */
+    bool (*name_at)(Library *library, size_t index, Text *name);
+
+    uint32_t searched; /* the serial of the last Wanted that it was asked for */
+};
+
+/* `earlier` is what this returned for the same file before, or NULL. */
+Library *open_archive(Linker *linker, const InputFile *file, Library *earlier);
+
+#endif

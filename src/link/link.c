@@ -1,0 +1,53 @@
+/* A link from start to finish. Errors are collected within a step, and stop the link after it. */
+#include "link/link.h"
+
+#include "base/diagnostic.h"
+#include "link/collect.h"
+#include "link/explain.h"
+#include "link/layout.h"
+#include "link/load.h"
+#include "link/map.h"
+#include "link/relocate.h"
+#include "link/resolve.h"
+
+static void resolve(Linker *linker) {
+    start_symbols(linker);
+    load_inputs(linker);
+    job_checkpoint(linker->job);
+    linker->backend->complete(linker);
+    allocate_common_symbols(linker);
+}
+
+static void plan(Linker *linker) {
+    if (linker->options->collect_sections)
+        collect_garbage(linker);
+    gather_chunks(linker);
+    linker->backend->prepare(linker);
+    scan_relocations(linker);
+    explain_undefined_symbols(linker);
+    job_checkpoint(linker->job);
+    linker->backend->lay_out(linker);
+    job_checkpoint(linker->job);
+    assign_addresses(linker);
+    if (linker->backend->redirect)
+        linker->backend->redirect(linker);
+}
+
+static void emit(Linker *linker) {
+    build_image(linker);
+    linker->backend->write(linker);
+    job_checkpoint(linker->job);
+    if (output_wanted(&linker->options->map))
+        write_map(linker);
+    Span image = {linker->image, linker->image_size};
+    output_write(linker->job, &linker->options->output, &image, 1, FILE_EXECUTABLE);
+}
+
+void link_program(Job *job, const AsmLink *options, Assembler *assemble) {
+    Linker *linker = ARENA_NEW(&job->arena, Linker);
+    *linker = (Linker){.job = job, .options = options, .assemble = assemble};
+    choose_backend(linker);
+    resolve(linker);
+    plan(linker);
+    emit(linker);
+}

@@ -1,0 +1,211 @@
+/* What a link is made of, whatever the format.
+ *
+ * Each object that takes part is an Input. Each of its sections is a Chunk, which ends up at some
+ * address in an OutputSection. Each of its symbols leads to a LinkSymbol: its own for a local one,
+ * and for a global one the LinkSymbol that all inputs share, which holds the winning definition.
+ *
+ *     Input.symbols[id] -> LinkSymbol -> Chunk -> OutputSection */
+#ifndef LINK_LINKER_H
+#define LINK_LINKER_H
+
+#include "base/atom.h"
+#include "base/file.h"
+#include "link/link.h"
+
+typedef struct Backend Backend;
+typedef struct Chunk Chunk;
+typedef struct Input Input;
+typedef struct Library Library;
+typedef struct LinkSymbol LinkSymbol;
+
+typedef VECTOR(Chunk *) Chunks;
+typedef VECTOR(LinkSymbol *) LinkSymbols;
+
+typedef struct OutputSection {
+    Section section; /* the sum of its chunks, without bytes */
+    Chunks chunks;
+    uint64_t address, file_offset;
+    uint32_t rank;   /* sections lie in order of rank, and then as they were first met */
+    uint32_t number; /* in the output's table of sections */
+    bool is_sorted;  /* some chunk has a key to be sorted by */
+} OutputSection;
+
+typedef enum ChunkState {
+    CHUNK_LIVE,
+    CHUNK_UNREACHED, /* nothing that is live refers to it */
+    CHUNK_DUPLICATE, /* another input has the same COMDAT */
+} ChunkState;
+
+/* A reason, other than a relocation, for one chunk to keep another alive. */
+typedef struct Dependency {
+    struct Dependency *next;
+    LinkSymbol *symbol;
+} Dependency;
+
+struct Chunk {
+    Section *section;
+    Input *input;
+    OutputSection *output; /* NULL if it is left out */
+    uint64_t address;      /* until addresses are assigned, the offset in `output` */
+    Dependency *dependencies;
+    ChunkState state;
+    bool is_root;    /* live whether or not anything refers to it */
+    bool is_passive; /* always live, but keeps nothing else so: unwind tables */
+};
+
+/* In order of strength: a definition replaces any that is weaker. */
+typedef enum SymbolState {
+    STATE_UNDEFINED,
+    STATE_IMPORTED, /* the loader will find it in a shared library */
+    STATE_WEAK,
+    STATE_COMMON,
+    STATE_DEFINED,
+} SymbolState;
+
+/* The entries that a symbol may have in the GOT and the PLT. */
+typedef enum EntryKind {
+    ENTRY_ADDRESS,
+    ENTRY_THREAD_OFFSET,
+    ENTRY_MODULE_AND_OFFSET,
+    ENTRY_DESCRIPTOR,
+    ENTRY_PLT,
+    ENTRY_KIND_COUNT,
+} EntryKind;
+
+/* What only the few symbols that the loader deals with need. */
+typedef struct Linkage {
+    uint32_t entries[ENTRY_KIND_COUNT]; /* each an offset in its table plus one, or 0 */
+    Library *library;                   /* that it is imported from */
+    uint32_t import_number;             /* in that library */
+    uint32_t dynamic_number;            /* in the output's table for the loader, or 0 */
+    uint16_t version;
+    bool is_canonical; /* its PLT entry stands for its address throughout the process */
+} Linkage;
+
+struct LinkSymbol {
+    const Symbol *symbol; /* the definition, or else the first mention */
+    Input *input;         /* where that is */
+    Chunk *chunk;         /* NULL unless it is defined in a section */
+    Linkage *linkage;     /* or NULL */
+    uint64_t address;     /* until addresses are assigned, the offset in `chunk` */
+    uint8_t state;        /* SymbolState */
+    uint8_t visibility;   /* SymbolVisibility: the narrowest that any input gives it */
+    bool is_mentioned;    /* by an object, not only by a library or an option */
+    bool is_required;     /* by a reference that is not weak */
+    bool is_root;         /* its chunk is live whether or not anything refers to it */
+    bool is_exported;     /* other modules can see it */
+    bool is_preemptible;  /* its address is the loader's to decide */
+    bool is_wrapped;      /* --wrap sends references to it elsewhere */
+};
+
+struct Input {
+    Object *object;
+    Chunk *chunks;        /* by SectionId */
+    LinkSymbol **symbols; /* by SymbolId */
+    const char *archive;  /* the path of the one that it came from, or NULL */
+};
+
+/* A symbol that libraries are to be searched for. */
+typedef struct Wanted {
+    LinkSymbol *symbol;
+    uint32_t serial; /* counts up from 1 in the order that they came to be wanted */
+    uint32_t hash;   /* text_hash of the name */
+} Wanted;
+
+/* A place that refers to a symbol which nothing defines. */
+typedef struct UndefinedUse {
+    LinkSymbol *symbol;
+    const Chunk *chunk;
+    uint64_t offset;
+} UndefinedUse;
+
+/* A file that has been read, and what it turned out to be if that is a library. */
+typedef struct KnownFile {
+    const char *path;
+    File file;
+    Library *library;
+} KnownFile;
+
+typedef struct Linker {
+    Job *job;
+    const AsmLink *options;
+    Assembler *assemble;
+    const Backend *backend;
+    void *backend_state;
+    AsmFormat format;
+    const char *format_origin; /* the file that decided it, or NULL */
+    unsigned word_size;
+
+    VECTOR(const char *) folders; /* to look for libraries in */
+    VECTOR(FileId) outputs;       /* the files that the link would replace */
+    Atoms paths;
+    VECTOR(KnownFile *) files; /* by the atom of the path */
+    unsigned script_depth;
+
+    VECTOR(Library *) libraries; /* each time that one is named */
+    VECTOR(Library *) residents; /* those that serve every later input, as shared libraries do */
+    VECTOR(size_t) groups;       /* where in `libraries` each open group starts */
+    VECTOR(Wanted) wanted;
+    uint32_t wanted_serial;
+
+    VECTOR(Input *) inputs;
+    Input *own_input; /* stands for the linker, in what it makes itself */
+    Chunks own_chunks;
+    Atoms names;
+    LinkSymbols by_name;           /* by atom; may be NULL */
+    VECTOR(Input *) comdat_owners; /* by atom */
+    LinkSymbols globals;
+    LinkSymbol *nothing; /* the absolute address 0, which NO_SYMBOL stands for */
+    LinkSymbol *entry;   /* or NULL */
+    VECTOR(UndefinedUse) undefined_uses;
+    size_t refused_site_count;
+    const char *last_advice; /* given once for a run of errors */
+
+    Atoms section_names;
+    VECTOR(OutputSection *) sections_by_name; /* by atom */
+    VECTOR(OutputSection *) sections;
+
+    /* The addresses that relocations count from, which the back end sets as it lays out. */
+    uint64_t base, got_origin, got_start, plt_start, tls_start, thread_pointer;
+
+    uint8_t *image;
+    uint64_t image_size;
+    Relocations scratch;
+} Linker;
+
+/* Points `chunk` at each chunk of each input in turn. */
+#define FOR_EACH_CHUNK(linker, chunk)                                                              \
+    FOR_EACH (Input *, input_, &(linker)->inputs)                                                  \
+        for (Chunk *chunk = (*input_)->chunks, *end_ = chunk + (*input_)->object->sections.count;  \
+             chunk < end_; chunk++)
+
+static inline bool is_defined(const LinkSymbol *symbol) {
+    return symbol->state >= STATE_WEAK;
+}
+
+/* False for a symbol in a section that is not in the output. */
+static inline bool is_placed(const LinkSymbol *symbol) {
+    return !symbol->chunk || symbol->chunk->output;
+}
+
+static inline LinkSymbol *relocation_target(const Linker *linker, const Chunk *chunk,
+                                            const Relocation *relocation) {
+    return relocation->symbol == NO_SYMBOL ? linker->nothing
+                                           : chunk->input->symbols[relocation->symbol];
+}
+
+/* The result lasts until the next call. */
+static inline Relocations chunk_relocations(Linker *linker, const Chunk *chunk) {
+    return section_relocations(linker->job, chunk->input->object, chunk->section, &linker->scratch);
+}
+
+static inline uint64_t chunk_file_offset(const Chunk *chunk) {
+    return chunk->output->file_offset + (chunk->address - chunk->output->address);
+}
+
+/* Where a chunk lies in the image, once that exists. */
+static inline uint8_t *chunk_bytes(const Linker *linker, const Chunk *chunk) {
+    return linker->image + chunk_file_offset(chunk);
+}
+
+#endif

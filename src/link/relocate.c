@@ -1,0 +1,207 @@
+/* Relocations are visited twice. Before layout, a scan finds what they need the linker to make,
+ * such as GOT slots. After it, each is computed by its formula and stored in the image. The back
+ * end may relax a relocation into another first, and does so the same way both times. */
+#include "link/relocate.h"
+
+#include "link/explain.h"
+
+enum { NOP = 0x90 };
+
+#define BOTH(origin)                                                                               \
+    { origin, origin }
+#define GOT_OR_PLACE                                                                               \
+    { ORIGIN_GOT, ORIGIN_PLACE }
+
+const Formula formulas[] = {
+    [RELOCATE_ABSOLUTE] = {TERM_SYMBOL, BOTH(ORIGIN_ZERO), false, false},
+    [RELOCATE_ABSOLUTE_SIGNED] = {TERM_SYMBOL, BOTH(ORIGIN_ZERO), false, false},
+    [RELOCATE_RELATIVE] = {TERM_SYMBOL, BOTH(ORIGIN_PLACE), false, false},
+    [RELOCATE_PLT] = {TERM_PLT, BOTH(ORIGIN_PLACE), false, false},
+    [RELOCATE_GOT_SLOT] = {TERM_ADDRESS_SLOT, BOTH(ORIGIN_GOT), false, false},
+    [RELOCATE_GOT_SLOT_RELATIVE] = {TERM_ADDRESS_SLOT, BOTH(ORIGIN_PLACE), false, false},
+    [RELOCATE_FROM_GOT] = {TERM_SYMBOL, BOTH(ORIGIN_GOT), false, false},
+    [RELOCATE_GOT_RELATIVE] = {TERM_GOT, BOTH(ORIGIN_PLACE), false, false},
+    [RELOCATE_TLS_INITIAL_EXEC] = {TERM_THREAD_OFFSET_SLOT,
+                                   {ORIGIN_ZERO, ORIGIN_PLACE},
+                                   true,
+                                   false},
+    [RELOCATE_IMAGE_RELATIVE] = {TERM_SYMBOL, BOTH(ORIGIN_IMAGE), false, false},
+    [RELOCATE_SECTION_RELATIVE] = {TERM_SYMBOL, BOTH(ORIGIN_SECTION), false, false},
+    [RELOCATE_SECTION_INDEX] = {TERM_SECTION_NUMBER, BOTH(ORIGIN_ZERO), false, false},
+    [RELOCATE_NOTHING] = {TERM_NONE, BOTH(ORIGIN_ZERO), false, false},
+    [RELOCATE_SIZE] = {TERM_SIZE, BOTH(ORIGIN_ZERO), false, false},
+    [RELOCATE_PLT_FROM_GOT] = {TERM_PLT, BOTH(ORIGIN_GOT), false, false},
+    [RELOCATE_GOT_LOAD] = {TERM_ADDRESS_SLOT, GOT_OR_PLACE, false, true},
+    [RELOCATE_GOT_SLOT_ABSOLUTE] = {TERM_ADDRESS_SLOT, BOTH(ORIGIN_ZERO), false, false},
+    [RELOCATE_TLS_LOCAL_EXEC] = {TERM_SYMBOL, BOTH(ORIGIN_THREAD_POINTER), true, false},
+    [RELOCATE_TLS_OFFSET_SLOT] = {TERM_THREAD_OFFSET_SLOT, GOT_OR_PLACE, true, false},
+    [RELOCATE_TLS_GENERAL_DYNAMIC] = {TERM_MODULE_AND_OFFSET_SLOTS, GOT_OR_PLACE, true, true},
+    [RELOCATE_TLS_LOCAL_DYNAMIC] = {TERM_OWN_MODULE_SLOTS, GOT_OR_PLACE, true, true},
+    [RELOCATE_TLS_MODULE_OFFSET] = {TERM_SYMBOL, BOTH(ORIGIN_TLS_START), true, true},
+    [RELOCATE_TLS_DESCRIPTOR] = {TERM_DESCRIPTOR_SLOTS, GOT_OR_PLACE, true, true},
+    [RELOCATE_TLS_DESCRIPTOR_CALL] = {TERM_NONE, BOTH(ORIGIN_ZERO), true, true},
+};
+
+static bool is_loaded(const Chunk *chunk) {
+    return chunk->section->flags & SECTION_ALLOC;
+}
+
+/* Fills in `site` from the relocation at `*next`, relaxed, and steps past all that it uses up. */
+static ALWAYS_INLINE void visit(const Linker *linker, Site *site, const Relocation **next,
+                                uint8_t *bytes) {
+    site->relocation = *(*next)++;
+    site->symbol = relocation_target(linker, site->chunk, &site->relocation);
+    if ((formulas[site->relocation.kind].may_relax || site->symbol->is_preemptible) &&
+        linker->backend->relax && is_loaded(site->chunk))
+        *next += linker->backend->relax(linker, site, bytes);
+}
+
+static void scan_chunk(Linker *linker, Chunk *chunk) {
+    Relocations relocations = chunk_relocations(linker, chunk);
+    Site site = {.chunk = chunk};
+    for (const Relocation *next = relocations.items;
+         (size_t)(next - relocations.items) < relocations.count;) {
+        visit(linker, &site, &next, NULL);
+        LinkSymbol *symbol = site.symbol;
+        if (site.relocation.kind == RELOCATE_NOTHING)
+            continue;
+        if (UNLIKELY(symbol->state == STATE_UNDEFINED) && symbol->is_required &&
+            !symbol->is_preemptible)
+            VECTOR_PUSH(linker->job, &linker->undefined_uses,
+                        (UndefinedUse){symbol, chunk, site.relocation.offset});
+        else if (UNLIKELY(!is_placed(symbol)))
+            explain_discarded(linker, &site);
+        else
+            linker->backend->scan(linker, &site);
+    }
+}
+
+static bool has_relocations(const Chunk *chunk) {
+    return chunk->section->packed.count > 0 || chunk->section->relocations.count > 0;
+}
+
+void scan_relocations(Linker *linker) {
+    FOR_EACH_CHUNK (linker, chunk)
+        if (chunk->output && is_loaded(chunk) && has_relocations(chunk))
+            scan_chunk(linker, chunk);
+}
+
+/* An entry is missing only where debug information, which is not scanned, asks for one. */
+static uint64_t entry_address(const Linker *linker, const LinkSymbol *symbol, EntryKind kind) {
+    if (!symbol->linkage || symbol->linkage->entries[kind] == 0)
+        return symbol->address;
+    uint64_t table = kind == ENTRY_PLT ? linker->plt_start : linker->got_start;
+    return table + symbol->linkage->entries[kind] - 1;
+}
+
+static ALWAYS_INLINE uint64_t term_value(const Linker *linker, const LinkSymbol *symbol,
+                                         Term term) {
+    if (LIKELY(term == TERM_SYMBOL))
+        return symbol->address;
+    switch (term) {
+    case TERM_OWN_MODULE_SLOTS:
+        return entry_address(linker, linker->nothing, ENTRY_MODULE_AND_OFFSET);
+    case TERM_GOT:
+        return linker->got_origin;
+    case TERM_SIZE:
+        return symbol->symbol->size;
+    case TERM_SECTION_NUMBER:
+        return symbol->chunk ? symbol->chunk->output->number : 0;
+    default:
+        return entry_address(linker, symbol, (EntryKind)term);
+    }
+}
+
+static ALWAYS_INLINE uint64_t origin_value(const Linker *linker, const Site *site, Origin origin) {
+    switch (origin) {
+    case ORIGIN_PLACE:
+        return site->chunk->address + site->relocation.offset;
+    case ORIGIN_GOT:
+        return linker->got_origin;
+    case ORIGIN_IMAGE:
+        return linker->base;
+    case ORIGIN_SECTION:
+        return site->symbol->chunk ? site->symbol->chunk->output->address : 0;
+    case ORIGIN_TLS_START:
+        return linker->tls_start;
+    case ORIGIN_THREAD_POINTER:
+        return linker->thread_pointer;
+    default:
+        return 0;
+    }
+}
+
+/* A field as wide as an address wraps round as addresses do. Data may be of either sign, except for
+ * a 32-bit address in 64-bit code, which is extended with zeros. A 16-bit jump wraps round too. */
+static ALWAYS_INLINE bool fits(const Linker *linker, const Relocation *relocation, uint64_t value) {
+    unsigned width = relocation->width;
+    if (width >= linker->word_size)
+        return true;
+    if (relocation->kind == RELOCATE_ABSOLUTE && width == 4)
+        return value <= UINT32_MAX;
+    if (relocation->kind == RELOCATE_ABSOLUTE || width == 2)
+        return fits_signed((int64_t)value, width) || fits_unsigned(value, width);
+    return fits_signed((int64_t)value, width);
+}
+
+/* What debug information gets for the address of code that was left out. In the two lists a pair of
+ * zeros would be the end. */
+static uint64_t tombstone(const Chunk *chunk) {
+    Text name = chunk->section->name;
+    return text_equal(name, TEXT(".debug_ranges")) || text_equal(name, TEXT(".debug_loc"));
+}
+
+static ALWAYS_INLINE void apply(Linker *linker, const Site *site, uint8_t *bytes) {
+    const Relocation *relocation = &site->relocation;
+    const Formula *formula = &formulas[relocation->kind];
+    uint64_t value;
+    if (UNLIKELY(formula->term == TERM_NONE))
+        return;
+    if (LIKELY(is_placed(site->symbol)))
+        value = term_value(linker, site->symbol, formula->term) + (uint64_t)relocation->addend -
+                origin_value(linker, site, formula_origin(linker, formula));
+    else
+        value = tombstone(site->chunk);
+    if (UNLIKELY(!fits(linker, relocation, value)))
+        explain_out_of_range(linker, site, value);
+    if (LIKELY(relocation->width == 4))
+        store_le(bytes + relocation->offset, value, 4);
+    else if (relocation->width == 8)
+        store_le(bytes + relocation->offset, value, 8);
+    else
+        store_le(bytes + relocation->offset, value, relocation->width);
+}
+
+static void relocate_chunk(Linker *linker, Chunk *chunk, uint8_t *bytes) {
+    Relocations relocations = chunk_relocations(linker, chunk);
+    Site site = {.chunk = chunk};
+    for (const Relocation *next = relocations.items;
+         (size_t)(next - relocations.items) < relocations.count;) {
+        visit(linker, &site, &next, bytes);
+        apply(linker, &site, bytes);
+    }
+}
+
+/* Code may run on from one chunk into the next, so the gaps in it are no-ops. */
+static void fill_section(Linker *linker, const OutputSection *output) {
+    uint8_t *filled = linker->image + output->file_offset;
+    FOR_EACH (Chunk *, place, &output->chunks) {
+        Chunk *chunk = *place;
+        uint8_t *bytes = chunk_bytes(linker, chunk);
+        if (output->section.flags & SECTION_EXECUTE)
+            memset(filled, NOP, (size_t)(bytes - filled));
+        filled = bytes + chunk->section->size;
+        if (!chunk->section->bytes)
+            continue;
+        memcpy(bytes, chunk->section->bytes, chunk->section->size);
+        if (has_relocations(chunk))
+            relocate_chunk(linker, chunk, bytes);
+    }
+}
+
+void build_image(Linker *linker) {
+    linker->image = job_allocate_zeroed(linker->job, linker->image_size, 1);
+    FOR_EACH (OutputSection *, output, &linker->sections)
+        if ((*output)->section.type != SECTION_NOBITS && (*output)->section.size > 0)
+            fill_section(linker, *output);
+}

@@ -1,0 +1,215 @@
+/* Symbol resolution: of all that the inputs say about a name, the strongest definition wins.
+ *
+ * Two strong definitions are an error, unless they are in COMDAT sections. Compilers put an inline
+ * function in one of those in every object that uses it, and all but the first are dropped whole.
+ */
+#include "link/resolve.h"
+
+#include "base/diagnostic.h"
+#include "link/explain.h"
+#include "link/layout.h"
+#include "link/search.h"
+
+static LinkSymbol *symbol_of_atom(Linker *linker, Atom atom, const Symbol *mention, Input *input) {
+    VECTOR_EXTEND_TO(linker->job, &linker->by_name, (size_t)atom + 1);
+    LinkSymbol **place = &linker->by_name.items[atom];
+    if (!*place) {
+        *place = arena_allocate(&linker->job->arena, sizeof(LinkSymbol));
+        **place = (LinkSymbol){.symbol = mention, .input = input};
+        VECTOR_PUSH(linker->job, &linker->globals, *place);
+    }
+    return *place;
+}
+
+LinkSymbol *find_symbol(const Linker *linker, Text name) {
+    Atom atom = atom_find(&linker->names, name);
+    return atom != NO_ATOM && atom < linker->by_name.count ? linker->by_name.items[atom] : NULL;
+}
+
+LinkSymbol *intern_symbol(Linker *linker, Text name) {
+    Symbol *mention = ARENA_NEW(&linker->job->arena, Symbol);
+    *mention = (Symbol){name, .section = SECTION_UNDEFINED, .binding = BINDING_GLOBAL};
+    return symbol_of_atom(linker, atom_intern_in_place(&linker->names, name), mention,
+                          linker->own_input);
+}
+
+static void require(Linker *linker, LinkSymbol *symbol) {
+    if (symbol->is_required)
+        return;
+    symbol->is_required = true;
+    if (symbol->state == STATE_UNDEFINED)
+        want_symbol(linker, symbol);
+}
+
+LinkSymbol *require_symbol(Linker *linker, Text name) {
+    LinkSymbol *symbol = intern_symbol(linker, name);
+    require(linker, symbol);
+    return symbol;
+}
+
+void define_symbol(Linker *linker, LinkSymbol *symbol, Chunk *chunk, uint64_t offset) {
+    Symbol *definition = ARENA_NEW(&linker->job->arena, Symbol);
+    *definition = (Symbol){symbol->symbol->name, .binding = BINDING_GLOBAL};
+    symbol->symbol = definition;
+    symbol->input = linker->own_input;
+    symbol->chunk = chunk;
+    symbol->address = offset;
+    symbol->state = STATE_DEFINED;
+}
+
+Linkage *symbol_linkage(Linker *linker, LinkSymbol *symbol) {
+    if (!symbol->linkage)
+        symbol->linkage = ARENA_NEW(&linker->job->arena, Linkage);
+    return symbol->linkage;
+}
+
+static LinkSymbol *prefixed_symbol(Linker *linker, const char *prefix, Text name) {
+    return intern_symbol(linker,
+                         text_format(&linker->job->arena, "%s%.*s", prefix, TEXT_ARGS(name)));
+}
+
+void start_symbols(Linker *linker) {
+    const AsmLink *options = linker->options;
+    Arena *arena = &linker->job->arena;
+    static const Symbol nothing = {TEXT_INIT(""), .section = SECTION_ABSOLUTE};
+    linker->names = atoms_new(linker->job, 0);
+    linker->own_input = ARENA_NEW(arena, Input);
+    linker->own_input->object = ARENA_NEW(arena, Object);
+    *linker->own_input->object = (Object){.format = linker->format, .path = "the linker"};
+    linker->nothing = ARENA_NEW(arena, LinkSymbol);
+    *linker->nothing = (LinkSymbol){&nothing, linker->own_input, .state = STATE_DEFINED};
+
+    const char *entry = options->kind == ASM_IMAGE_SHARED ? NULL : linker->backend->usual_entry;
+    if (options->entry || entry)
+        linker->entry = require_symbol(linker, text_of(options->entry ? options->entry : entry));
+    for (size_t i = 0; i < options->required.count; i++)
+        require_symbol(linker, text_of(options->required.items[i]))->is_root = true;
+    for (size_t i = 0; i < options->wrapped.count; i++) {
+        Text name = text_of(options->wrapped.items[i]);
+        intern_symbol(linker, name)->is_wrapped = true;
+        prefixed_symbol(linker, "__real_", name)->is_wrapped = true;
+    }
+}
+
+static LinkSymbol *unwrap(Linker *linker, const LinkSymbol *symbol) {
+    Text name = symbol->symbol->name, real = TEXT("__real_");
+    return text_starts_with(name, real) ? intern_symbol(linker, text_from(name, real.length))
+                                        : prefixed_symbol(linker, "__wrap_", name);
+}
+
+static bool claim_comdat(Linker *linker, Input *input, const Comdat *comdat) {
+    Atom atom = atom_intern_in_place(&linker->names, comdat->name);
+    VECTOR_EXTEND_TO(linker->job, &linker->comdat_owners, (size_t)atom + 1);
+    Input **owner = &linker->comdat_owners.items[atom];
+    if (!*owner)
+        *owner = input;
+    return *owner == input;
+}
+
+/* Sections that are not loaded stay even so, since the input's debug information refers to them. */
+static void add_chunks(Linker *linker, Input *input) {
+    const Object *object = input->object;
+    input->chunks = arena_allocate(&linker->job->arena, object->sections.count * sizeof(Chunk));
+    for (size_t id = 0; id < object->sections.count; id++) {
+        Section *section = &object->sections.items[id];
+        input->chunks[id] = (Chunk){.section = section, .input = input};
+        if (section->comdat && (section->flags & SECTION_ALLOC) &&
+            section->comdat->selection != COMDAT_NO_DUPLICATES &&
+            !claim_comdat(linker, input, section->comdat))
+            input->chunks[id].state = CHUNK_DUPLICATE;
+    }
+}
+
+static Chunk *chunk_of(const Input *input, const Symbol *symbol) {
+    return symbol->section < input->object->sections.count ? &input->chunks[symbol->section] : NULL;
+}
+
+static SymbolState strength_of(const Symbol *symbol, const Chunk *chunk) {
+    if (symbol->section == SECTION_UNDEFINED || (chunk && chunk->state == CHUNK_DUPLICATE))
+        return STATE_UNDEFINED;
+    if (symbol->section == SECTION_COMMON)
+        return STATE_COMMON;
+    return symbol->binding == BINDING_GLOBAL ? STATE_DEFINED : STATE_WEAK;
+}
+
+/* The numbers of the visibilities rise as they widen, but for the widest, which is 0. */
+static void narrow_visibility(LinkSymbol *global, uint8_t visibility) {
+    if (visibility == VISIBILITY_DEFAULT)
+        return;
+    if (global->visibility == VISIBILITY_DEFAULT || visibility < global->visibility)
+        global->visibility = visibility;
+    if (global->state == STATE_IMPORTED) {
+        global->state = STATE_UNDEFINED;
+        global->is_required = false;
+    }
+}
+
+/* The largest size and the largest alignment both count. */
+static void merge_common(Linker *linker, LinkSymbol *global, const Symbol *symbol) {
+    Symbol *merged = arena_copy(&linker->job->arena, global->symbol, sizeof(Symbol));
+    merged->size = MAX(merged->size, symbol->size);
+    merged->value = MAX(merged->value, symbol->value);
+    global->symbol = merged;
+}
+
+static LinkSymbol *add_global(Linker *linker, Input *input, const Symbol *symbol) {
+    LinkSymbol *global =
+        symbol_of_atom(linker, atom_intern_in_place(&linker->names, symbol->name), symbol, input);
+    if (UNLIKELY(global->is_wrapped) && symbol->section == SECTION_UNDEFINED)
+        global = unwrap(linker, global);
+    global->is_mentioned = true;
+    narrow_visibility(global, symbol->visibility);
+    Chunk *chunk = chunk_of(input, symbol);
+    SymbolState state = strength_of(symbol, chunk);
+    if (state == STATE_UNDEFINED) {
+        if (symbol->binding != BINDING_WEAK)
+            require(linker, global);
+    } else if (state > global->state) {
+        global->symbol = symbol;
+        global->input = input;
+        global->chunk = chunk;
+        global->address = symbol->value;
+        global->state = (uint8_t)state;
+    } else if (state == STATE_COMMON && global->state == STATE_COMMON) {
+        merge_common(linker, global, symbol);
+    } else if (state == STATE_DEFINED && !linker->options->allow_duplicates &&
+               (chunk || global->chunk || symbol->value != global->address)) {
+        explain_duplicate(linker, global, input, symbol);
+    }
+    return global;
+}
+
+static LinkSymbol *add_local(Linker *linker, Input *input, const Symbol *symbol) {
+    LinkSymbol *local = arena_allocate(&linker->job->arena, sizeof(LinkSymbol));
+    *local = (LinkSymbol){symbol, input, chunk_of(input, symbol), .address = symbol->value,
+                          .state = STATE_DEFINED};
+    return local;
+}
+
+Input *add_object(Linker *linker, Object *object, const char *archive) {
+    Arena *arena = &linker->job->arena;
+    Input *input = ARENA_NEW(arena, Input);
+    *input = (Input){.object = object, .archive = archive};
+    VECTOR_PUSH(linker->job, &linker->inputs, input);
+    add_chunks(linker, input);
+    input->symbols = arena_allocate(arena, object->symbols.count * sizeof(LinkSymbol *));
+    for (size_t id = 0; id < object->symbols.count; id++) {
+        const Symbol *symbol = &object->symbols.items[id];
+        input->symbols[id] = symbol->binding == BINDING_LOCAL ? add_local(linker, input, symbol)
+                                                              : add_global(linker, input, symbol);
+    }
+    return input;
+}
+
+void allocate_common_symbols(Linker *linker) {
+    FOR_EACH (LinkSymbol *, place, &linker->globals) {
+        LinkSymbol *global = *place;
+        if (global->state != STATE_COMMON)
+            continue;
+        Section room = {TEXT(".bss"), SECTION_NOBITS, SECTION_ALLOC | SECTION_WRITE,
+                        .alignment = MAX(global->symbol->value, 1), .size = global->symbol->size};
+        global->chunk = new_chunk(linker, room);
+        global->address = 0;
+        VECTOR_PUSH(linker->job, &linker->own_chunks, global->chunk);
+    }
+}

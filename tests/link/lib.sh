@@ -1,0 +1,31 @@
+# What the linker's tests share.
+. "$(dirname "${BASH_SOURCE[0]}")/../lib.sh"
+
+PROGRAMS=$HERE/programs
+LD=$BUILD/compat/ld
+
+# via DRIVER ARGUMENT...: runs a compiler driver with us as its linker.
+via() {
+    "$1" -B "$BUILD/compat" "${@:2}"
+}
+
+# code FILE LINE...: writes a file.
+code() {
+    printf '%s\n' "${@:2}" >"$1"
+}
+
+# assert_lacks PART TEXT
+assert_lacks() {
+    [[ $2 != *"$1"* ]] || fail "did not expect:"$'\n'"$1"$'\n'"in:"$'\n'"$2"
+}
+
+# assert_sound FILE: readelf finds nothing amiss, and no segment is both writable and executable.
+assert_sound() {
+    assert_equal "" "$(readelf -aW "$1" 2>&1 >/dev/null)"
+    assert_lacks RWE "$(readelf -lW "$1")"
+}
+
+# needed FILE: the libraries that it asks for.
+needed() {
+    readelf -dW "$1" | sed -n 's/.*(NEEDED).*\[\(.*\)\]/\1/p' | xargs
+}
