@@ -45,7 +45,8 @@ static void rearrange_lone_register(const X86Operand *memory, X86Address *addres
     bool keep = separate || (memory->flags & X86_NOSPLIT);
     unsigned scale = address->scale;
     if (address->base) {
-        if (keep && memory->hint == X86_HINT_INDEX && !is_stack_pointer(address->base))
+        bool has_sib_anyway = (x86_registers[address->base].number & 7) == RM_SIB;
+        if (keep && memory->hint == X86_HINT_INDEX && (separate || !has_sib_anyway))
             swap_base_and_index(address);
     } else if ((scale == 2 && (!keep || memory->hint == X86_HINT_SUMMED)) || scale == 3 ||
                scale == 5 || scale == 9) {
@@ -131,9 +132,14 @@ static ALWAYS_INLINE void size_displacement(X86Encoder *encoder, unsigned width,
     bool fits = fits_signed(units, 1) && (value & ((1 << shift) - 1)) == 0;
     bool free_choice = memory->value_kind == X86_CONSTANT && memory->displacement_size == 0;
 
+    /* Whoever asks for a byte cannot mean it to be multiplied into some other value. */
+    bool forced_byte =
+        memory->displacement_size == 1 &&
+        (!(encoder->form->flags & X86_FORM_EVEX) || (fits && memory->value_kind == X86_CONSTANT));
+
     if (free_choice && value == 0 && !required) {
         address->width = 0;
-    } else if ((free_choice && fits) || memory->displacement_size == 1) {
+    } else if ((free_choice && fits) || forced_byte) {
         if (!fits)
             x86_warn(encoder, X86_WARN_DISPLACEMENT);
         address->modrm |= MOD_BYTE;
@@ -155,7 +161,9 @@ static X86Fault encode_16(X86Encoder *encoder) {
     };
     static const unsigned sums[8] = {BX | SI, BX | DI, BP | SI, BP | DI, SI, DI, BP, BX};
     X86Address *address = &encoder->address;
-    if (!address->base || address->scale != 1 || address->base == address->index ||
+    if (!address->base)
+        swap_base_and_index(address);
+    if (address->scale != 1 || is_vector(address->base) || address->base == address->index ||
         is_vector(address->index))
         return X86_FAULT_ADDRESS_16;
     unsigned sum = 1U << x86_registers[address->base].number;
@@ -215,14 +223,16 @@ static X86Fault encode_without_registers(X86Encoder *encoder, X86ParameterKind k
 
     if (x86_wants_rip(encoder, memory)) {
         if (kind == X86_TAKES_SIB)
-            return X86_FAULT_ADDRESS_REGISTER;
-        if (memory->value_kind != X86_CONSTANT && !(memory->flags & X86_SELF_RELATIVE)) {
+            return X86_FAULT_NO_RIP;
+        if (memory->value_kind == X86_RELOCATABLE && !(memory->flags & X86_SELF_RELATIVE)) {
             address->modrm = RM_DISPLACEMENT;
             address->width = 4;
             address->kind = X86_FIELD_RIP;
             return X86_NO_FAULT;
         }
-        x86_warn(encoder, X86_WARN_ABSOLUTE);
+        /* NASM sizes an unknown address as a constant one, which takes a SIB byte more. */
+        if (memory->value_kind != X86_UNKNOWN)
+            x86_warn(encoder, X86_WARN_ABSOLUTE);
     }
     if (encoder->address_bits != 16)
         return encode_32_or_64(encoder, mode_bits == 64);

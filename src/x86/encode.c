@@ -8,6 +8,7 @@
  * a fifth bit, masks, broadcast and rounding. */
 #include "x86/encoder.h"
 
+enum { UNUSUAL_FORMS = X86_FORM_WAITS | X86_FORM_REPEATS | X86_FORM_OBSOLETE };
 enum { REX = 0x40, REX_W = 8, REX_R = 4, REX_X = 2, REX_B = 1 };
 
 /* The numbers of the registers, by where they go. */
@@ -48,7 +49,7 @@ static unsigned overrule_operand_size(X86Encoder *encoder, unsigned *rex) {
     unsigned wanted = encoder->form->operand_bits;
     X86Prefix prefix = encoder->instruction->prefixes[X86_SLOT_OPERAND_SIZE];
     unsigned bits = written_bits(prefix, x86_other_operand_bits(encoder->mode));
-    if (bits == 64)
+    if (bits == 64 && wanted != 64 && (encoder->form->flags & X86_FORM_LEGACY))
         *rex |= REX_W;
     if (bits != 0 && wanted != 0 && wanted != 64 && bits != wanted)
         x86_warn(encoder, X86_WARN_OPERAND_SIZE);
@@ -125,7 +126,7 @@ static ALWAYS_INLINE X86Fault put_prefixes(X86Encoder *encoder, Numbers numbers,
     X86Fault fault = X86_NO_FAULT;
     uint8_t *at = *cursor;
 
-    if (UNLIKELY(encoder->has_prefixes || (form->flags & (X86_FORM_WAITS | X86_FORM_OBSOLETE)))) {
+    if (UNLIKELY(encoder->has_prefixes || (form->flags & UNUSUAL_FORMS))) {
         fault = x86_put_written_prefixes(encoder, cursor);
         operand_bits = overrule_operand_size(encoder, &rex);
         rex |= style == X86_PREFIX_REX ? REX : 0;
@@ -242,7 +243,7 @@ static ALWAYS_INLINE uint8_t *put_body(uint8_t *at, X86Encoder *encoder, Numbers
     if (encoder->memory)
         at = put_address(at, encoder, encoding);
     if (UNLIKELY(form->flags & X86_FORM_SUFFIX)) {
-        if (form->flags & X86_FORM_HOPS)
+        if (form->flags & X86_FORM_SHORTENS) /* the distance over the jmp that follows */
             *at++ = (uint8_t)(1 + shape->parameters[0].size);
         *at++ = form->suffix;
     }

@@ -27,4 +27,8 @@ typedef struct X86WarningText {
 
 X86WarningText x86_explain_warning(X86Warning warning);
 
+/* The same message, with the operand whose value does not fit and advice about it. */
+X86Explanation x86_explain_warning_in(Arena *arena, const X86Instruction *instruction,
+                                      const X86Mode *mode, X86Warning warning);
+
 #endif

@@ -98,9 +98,11 @@ static bool takes_small(const X86Encoder *encoder, const X86Parameter *parameter
                                                      : fits_unsigned((uint64_t)value, 4));
 }
 
-/* In 64-bit mode an offset takes eight bytes, so it must be asked for. */
+/* In 64-bit mode an offset takes eight bytes, so it must be asked for. Lock elision needs ModRM. */
 static bool takes_offset(const X86Encoder *encoder, const X86Operand *operand) {
-    if (operand->terms[0] || operand->terms[1])
+    X86Prefix repeat = encoder->instruction->prefixes[X86_SLOT_REPEAT];
+    if (operand->terms[0] || operand->terms[1] || repeat == X86_PREFIX_XACQUIRE ||
+        repeat == X86_PREFIX_XRELEASE)
         return false;
     if (encoder->mode->bits != 64)
         return operand->displacement_size != 1;
@@ -135,6 +137,8 @@ static bool takes_operand(const X86Encoder *encoder, const X86Parameter *paramet
     case X86_TAKES_UNSIGNED: /* The size of a count says nothing of what is shifted. */
         return size_agrees && (encoder->memory != operand - 1 || encoder->memory->size != 0 ||
                                encoder->instruction->operand_count != 2);
+    case X86_TAKES_MARKED_BYTE:
+        return operand->size == 1;
     case X86_TAKES_SIGNED:
         return takes_signed(encoder, parameter, operand);
     case X86_TAKES_SMALL_UINT32:
@@ -175,7 +179,14 @@ static bool takes_marks(const X86Encoder *encoder, unsigned at) {
 
 static bool takes_rounding(const X86Encoder *encoder) {
     bool rounds = encoder->instruction->rounding != X86_SUPPRESS_EXCEPTIONS;
-    return !encoder->memory && (encoder->form->flags & (rounds ? X86_FORM_ROUNDS : X86_FORM_SAE));
+    /* It is written after the last vector register; a general one may come first or not. */
+    unsigned after = encoder->instruction->rounding_after;
+    unsigned last = encoder->shape->first_immediate;
+    bool in_place =
+        after == last ||
+        (after + 1 == last && x86_is_general_class(encoder->shape->parameters[after].class));
+    return in_place && !encoder->memory &&
+           (encoder->form->flags & (rounds ? X86_FORM_ROUNDS : X86_FORM_SAE));
 }
 
 /* The tests that a signature has no room for. */

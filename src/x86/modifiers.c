@@ -28,7 +28,9 @@ static X86Fault check_repeat(X86Encoder *encoder, X86Prefix *prefix) {
     uint32_t flags = encoder->form->flags;
     switch (*prefix) {
     case X86_NO_PREFIX:
-        if (encoder->mode->default_bnd && (flags & X86_FORM_BND))
+        if (flags & X86_FORM_REPEATS)
+            *prefix = X86_PREFIX_REP;
+        else if (encoder->mode->default_bnd && (flags & X86_FORM_BND))
             *prefix = X86_PREFIX_BND;
         return X86_NO_FAULT;
     case X86_PREFIX_BND:

@@ -44,6 +44,7 @@ typedef enum X86ParameterKind {
     X86_TAKES_ONE,       /* the constant 1, which the opcode implies */
     X86_TAKES_IMMEDIATE, /* signed or not */
     X86_TAKES_UNSIGNED,
+    X86_TAKES_MARKED_BYTE,  /* written with `byte` */
     X86_TAKES_SIGNED,       /* extended to the operand size */
     X86_TAKES_SMALL_UINT32, /* a constant that is known to fit */
     X86_TAKES_SMALL_INT32,
@@ -86,6 +87,11 @@ typedef struct X86Shape {
     uint8_t first_checked;   /* the signature says all that matters of those before this */
 } X86Shape;
 
+/* `bit` is an X86Class or an X86SignatureBit. */
+static inline bool x86_accepts(const X86Shape *shape, unsigned operand, unsigned bit) {
+    return !(shape->rejects[operand] >> bit & 1);
+}
+
 /* How the bytes before the opcode are laid out. */
 typedef enum X86Scheme { X86_LEGACY, X86_VEX, X86_XOP, X86_EVEX } X86Scheme;
 
@@ -115,7 +121,7 @@ typedef enum X86FormFlag {
     X86_FORM_BND = 1 << 21,
     X86_FORM_DROPS_BND = 1 << 22,
     X86_FORM_SHORTENS = 1 << 23, /* has a twin with an 8-bit distance */
-    X86_FORM_HOPS = 1 << 24,     /* the opposite condition, over a near jump */
+    X86_FORM_REPEATS = 1 << 24,  /* has rep, written or not */
     X86_FORM_OBSOLETE = 1 << 25,
     X86_FORM_ALIAS = 1 << 26, /* another spelling of some form: not for a decoder */
     X86_FORM_REGISTER_SET = 1 << 27,

@@ -19,7 +19,7 @@ static const struct {
         {"number-overflow", "the value is not from -128 to 127; its low 8 bits are sign-extended"},
     [X86_WARN_SIGNED_DWORD] =
         {"number-overflow",
-         "the value does not fit in 32 signed bits and is changed; `mov` it to a register first"},
+         "the value does not fit in 32 signed bits; its low 32 bits are sign-extended"},
     [X86_WARN_DISPLACEMENT] =
         {"number-overflow", "the displacement does not fit in the address; its low bits are used"},
     [X86_WARN_ABSOLUTE] = {"ea-absolute",

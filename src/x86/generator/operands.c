@@ -22,13 +22,11 @@ static const Keyword classes[] = {{"r8", X86_CLASS_R8},
                                   {0}};
 
 /* Each of these is followed by a number of bits. */
-static const Keyword immediates[] = {{"imm", X86_TAKES_IMMEDIATE},
-                                     {"uimm", X86_TAKES_UNSIGNED},
-                                     {"simm", X86_TAKES_SIGNED},
-                                     {"uint", X86_TAKES_SMALL_UINT32},
-                                     {"int", X86_TAKES_SMALL_INT32},
-                                     {"rel", X86_TAKES_RELATIVE},
-                                     {0}};
+static const Keyword immediates[] = {
+    {"imm", X86_TAKES_IMMEDIATE},    {"uimm", X86_TAKES_UNSIGNED},
+    {"simm", X86_TAKES_SIGNED},      {"uint", X86_TAKES_SMALL_UINT32},
+    {"int", X86_TAKES_SMALL_INT32},  {"rel", X86_TAKES_RELATIVE},
+    {"byte", X86_TAKES_MARKED_BYTE}, {0}};
 
 static const Keyword marks[] = {{"short ", X86_SHORT}, {"near ", X86_NEAR}, {"far ", X86_FAR},
                                 {"to ", X86_TO},       {":", X86_COLON},    {0}};

@@ -22,7 +22,7 @@ static const Keyword flags[] = {
     {"native", X86_FORM_NATIVE},     {"lock", X86_FORM_LOCK},
     {"locked", X86_FORM_LOCKED},     {"release", X86_FORM_RELEASE},
     {"bnd", X86_FORM_BND},           {"dropsbnd", X86_FORM_DROPS_BND},
-    {"shortens", X86_FORM_SHORTENS}, {"hops", X86_FORM_HOPS | X86_FORM_ALIAS},
+    {"shortens", X86_FORM_SHORTENS}, {"rep", X86_FORM_REPEATS},
     {"obsolete", X86_FORM_OBSOLETE}, {"alias", X86_FORM_ALIAS},
     {"bare", X86_FORM_BARE_ADDRESS}, {0}};
 

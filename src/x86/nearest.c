@@ -1,0 +1,52 @@
+/* When no single slip explains a refusal, shows the forms that come nearest to what was written. */
+#include "x86/mend.h"
+
+enum { MOST_FORMS_LISTED = 6 };
+
+/* 2 for an operand that the form takes, 1 for one of the right kind. */
+static unsigned likeness(const X86Shape *shape, unsigned at, const X86Operand *operand) {
+    const X86Parameter *parameter = &shape->parameters[at];
+    if (operand->kind == X86_IMMEDIATE)
+        return parameter->kind >= X86_TAKES_ONE ? 2 : 0;
+    if (operand->kind == X86_MEMORY)
+        return !x86_takes_memory(parameter)                         ? 0
+               : shape->rejects[at] & x86_memory_bit(operand->size) ? 1
+                                                                    : 2;
+    if (parameter->kind == X86_TAKES_FIXED)
+        return parameter->fixed == operand->reg ? 2 : 0;
+    return x86_accepts(shape, at, x86_registers[operand->reg].class)
+               ? 2
+               : parameter->class != X86_NO_CLASS;
+}
+
+/* 0 for a form that is not worth showing. */
+static unsigned nearness(const X86Inquiry *inquiry, const X86Form *form) {
+    const X86Instruction *instruction = inquiry->instruction;
+    const X86Shape *shape = &x86_shapes[form->shape];
+    uint32_t elsewhere = inquiry->mode->bits == 64 ? X86_FORM_NO_64 : X86_FORM_ONLY_64;
+    if (form->flags & (elsewhere | X86_FORM_OPTIMIZED))
+        return 0;
+    unsigned score = shape->count == instruction->operand_count ? 3 : 1;
+    for (unsigned at = 0; at < MIN(shape->count, instruction->operand_count); at++)
+        score += likeness(shape, at, &instruction->operands[at]);
+    return score;
+}
+
+void x86_list_nearest_forms(X86Inquiry *inquiry) {
+    X86Mnemonic mnemonic = inquiry->instruction->mnemonic;
+    x86_blame(inquiry, X86_NO_OPERAND, "`%s` has no form for these operands", inquiry->name);
+    unsigned listed = 0;
+    for (unsigned score = 3 + 2 * X86_MAX_PARAMETERS; score > 0; score--) {
+        for (unsigned i = x86_first_forms[mnemonic]; i < x86_first_forms[mnemonic + 1]; i++) {
+            if (listed == MOST_FORMS_LISTED || nearness(inquiry, &x86_forms[i]) != score)
+                continue;
+            size_t before = inquiry->explanation.advice.length;
+            x86_advise(inquiry, "it has `%s`",
+                       x86_spell_form(inquiry->arena, mnemonic, &x86_forms[i]).data);
+            listed += inquiry->explanation.advice.length != before;
+        }
+    }
+    if (listed == 0)
+        x86_blame(inquiry, X86_NO_OPERAND, "`%s` does not exist in %u-bit mode", inquiry->name,
+                  inquiry->mode->bits);
+}
