@@ -65,7 +65,8 @@ struct Backend {
      * next relocation too. Asked of those that use the GOT or whose symbol is preemptible. */
     bool (*relax)(const Linker *linker, Site *site, uint8_t *bytes);
 
-    /* Notes what a relocation in a loaded section needs at run time, or refuses it. */
+    /* Notes what a relocation in a loaded section needs at run time, or refuses it. It may not be
+     * shown one that is only the distance to an ordinary symbol. */
     void (*scan)(Linker *linker, const Site *site);
 
     uint32_t (*rank)(const Linker *linker, const OutputSection *output);

@@ -95,6 +95,7 @@ struct LinkSymbol {
     bool is_root;         /* its chunk is live whether or not anything refers to it */
     bool is_exported;     /* other modules can see it */
     bool is_preemptible;  /* its address is the loader's to decide */
+    bool is_ordinary;     /* known to be at a fixed distance from all code, and nothing more */
     bool is_wrapped;      /* --wrap sends references to it elsewhere */
 };
 
@@ -185,7 +186,7 @@ static inline bool is_defined(const LinkSymbol *symbol) {
 
 /* False for a symbol in a section that is not in the output. */
 static inline bool is_placed(const LinkSymbol *symbol) {
-    return !symbol->chunk || symbol->chunk->output;
+    return symbol->is_ordinary || !symbol->chunk || symbol->chunk->output;
 }
 
 static inline LinkSymbol *relocation_target(const Linker *linker, const Chunk *chunk,

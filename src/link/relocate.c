@@ -4,6 +4,7 @@
 #include "link/relocate.h"
 
 #include "link/explain.h"
+#include "link/parallel.h"
 
 enum { NOP = 0x90 };
 
@@ -56,6 +57,13 @@ static ALWAYS_INLINE void visit(const Linker *linker, Site *site, const Relocati
         *next += linker->backend->relax(linker, site, bytes);
 }
 
+/* Nearly all relocations are a distance to such a symbol, which needs nothing of a back end. */
+static bool is_ordinary(const LinkSymbol *symbol) {
+    return symbol->chunk && symbol->chunk->output && !symbol->is_preemptible &&
+           !(symbol->chunk->section->flags & SECTION_TLS) &&
+           symbol->symbol->type != SYMBOL_INDIRECT;
+}
+
 static void scan_chunk(Linker *linker, Chunk *chunk) {
     Relocations relocations = chunk_relocations(linker, chunk);
     Site site = {.chunk = chunk};
@@ -63,8 +71,11 @@ static void scan_chunk(Linker *linker, Chunk *chunk) {
          (size_t)(next - relocations.items) < relocations.count;) {
         visit(linker, &site, &next, NULL);
         LinkSymbol *symbol = site.symbol;
-        if (site.relocation.kind == RELOCATE_NOTHING)
+        RelocationKind kind = site.relocation.kind;
+        if (LIKELY(symbol->is_ordinary && (kind == RELOCATE_RELATIVE || kind == RELOCATE_PLT)) ||
+            kind == RELOCATE_NOTHING)
             continue;
+        symbol->is_ordinary = symbol->is_ordinary || is_ordinary(symbol);
         if (UNLIKELY(symbol->state == STATE_UNDEFINED) && symbol->is_required &&
             !symbol->is_preemptible)
             VECTOR_PUSH(linker->job, &linker->undefined_uses,
@@ -182,26 +193,49 @@ static void relocate_chunk(Linker *linker, Chunk *chunk, uint8_t *bytes) {
     }
 }
 
+/* Some neighbouring chunks of an output section. */
+typedef struct Batch {
+    const OutputSection *output;
+    size_t first, end;
+} Batch;
+
 /* Code may run on from one chunk into the next, so the gaps in it are no-ops. */
-static void fill_section(Linker *linker, const OutputSection *output) {
-    uint8_t *filled = linker->image + output->file_offset;
-    FOR_EACH (Chunk *, place, &output->chunks) {
-        Chunk *chunk = *place;
-        uint8_t *bytes = chunk_bytes(linker, chunk);
-        if (output->section.flags & SECTION_EXECUTE)
-            memset(filled, NOP, (size_t)(bytes - filled));
-        filled = bytes + chunk->section->size;
-        if (!chunk->section->bytes)
+static void fill_batch(Linker *linker, size_t index, void *batches) {
+    const Batch *batch = (const Batch *)batches + index;
+    Chunk *const *chunks = batch->output->chunks.items;
+    for (size_t i = batch->first; i < batch->end; i++) {
+        const Section *section = chunks[i]->section;
+        uint8_t *bytes = chunk_bytes(linker, chunks[i]);
+        if ((batch->output->section.flags & SECTION_EXECUTE) && i > 0) {
+            size_t gap =
+                chunks[i]->address - (chunks[i - 1]->address + chunks[i - 1]->section->size);
+            memset(bytes - gap, NOP, gap);
+        }
+        if (!section->bytes)
             continue;
-        memcpy(bytes, chunk->section->bytes, chunk->section->size);
-        if (has_relocations(chunk))
-            relocate_chunk(linker, chunk, bytes);
+        memcpy(bytes, section->bytes, section->size);
+        if (has_relocations(chunks[i]))
+            relocate_chunk(linker, chunks[i], bytes);
     }
 }
 
+static void clear_slice(Linker *linker, size_t index, void *unused) {
+    (void)unused;
+    memset(linker->image + index * TASK_SIZE, 0, slice_size(linker, index));
+}
+
 void build_image(Linker *linker) {
-    linker->image = job_allocate_zeroed(linker->job, linker->image_size, 1);
-    FOR_EACH (OutputSection *, output, &linker->sections)
-        if ((*output)->section.type != SECTION_NOBITS && (*output)->section.size > 0)
-            fill_section(linker, *output);
+    linker->image = job_resize(linker->job, NULL, linker->image_size);
+    run_tasks(linker, clear_slice, slice_count(linker), NULL);
+    VECTOR(Batch) batches = {0};
+    FOR_EACH (OutputSection *, place, &linker->sections) {
+        const OutputSection *output = *place;
+        if (output->section.type == SECTION_NOBITS || output->section.size == 0)
+            continue;
+        size_t count = output->chunks.count,
+               step = count / (output->section.size / TASK_SIZE + 1) + 1;
+        for (size_t first = 0; first < count; first += step)
+            VECTOR_PUSH(linker->job, &batches, (Batch){output, first, MIN(first + step, count)});
+    }
+    run_tasks(linker, fill_batch, batches.count, batches.items);
 }

@@ -3,6 +3,7 @@
 #include "link/elf/elf_link.h"
 #include "link/explain.h"
 #include "link/layout.h"
+#include "link/parallel.h"
 #include "link/resolve.h"
 #include "object/elf/elf.h"
 
@@ -150,13 +151,19 @@ static void write_headers(ElfLink *elf) {
     write_section_headers(elf);
 }
 
+static void (*const table_writers[])(ElfLink *elf) = {write_symbol_tables, write_linkage_tables,
+                                                      write_unwind_index};
+
+static void write_table(Linker *linker, size_t index, void *unused) {
+    (void)unused;
+    table_writers[index](elf_link(linker));
+}
+
 static void write_image(Linker *linker) {
     ElfLink *elf = elf_link(linker);
-    write_linkage_tables(elf);
+    run_tasks(linker, write_table, COUNT_OF(table_writers), NULL);
     if (elf->options->is_flat)
         return;
-    write_unwind_index(elf);
-    write_symbol_tables(elf);
     if (elf->is_dynamic)
         write_dynamic_section(elf);
     write_headers(elf);

@@ -2,6 +2,7 @@
  * differ between outputs that differ, so it is a fast hash of the file, not a secure one. */
 #include "base/diagnostic.h"
 #include "link/elf/elf_link.h"
+#include "link/parallel.h"
 
 #include <stdlib.h>
 
@@ -37,24 +38,37 @@ void plan_build_id(ElfLink *elf) {
 /* The lanes do not wait for each other, so this runs at the speed of memory. */
 static void absorb(uint64_t *restrict lanes, const uint8_t *restrict bytes, size_t size) {
     for (size_t at = 0; at + STRIDE <= size; at += STRIDE)
+#pragma GCC unroll 8
         for (size_t lane = 0; lane < LANES; lane++)
             lanes[lane] = hash_mix(lanes[lane], load_le(bytes + at + 8 * lane, 8));
+}
+
+typedef struct Digest {
+    uint64_t lanes[LANES];
+} Digest;
+
+static void hash_slice(Linker *linker, size_t index, void *digests) {
+    Digest digest = {{1, 2, 3, 4, 5, 6, 7, 8}};
+    const uint8_t *bytes = linker->image + index * TASK_SIZE;
+    size_t size = slice_size(linker, index), rest = size % STRIDE;
+    uint8_t tail[STRIDE] = {0};
+    memcpy(tail, bytes + size - rest, rest);
+    absorb(digest.lanes, bytes, size);
+    absorb(digest.lanes, tail, STRIDE);
+    ((Digest *)digests)[index] = digest;
 }
 
 void write_build_id(ElfLink *elf) {
     if (!elf->options->has_build_id || elf->options->build_id)
         return;
-    const Linker *linker = elf->linker;
-    uint64_t lanes[LANES] = {1, 2, 3, 4, 5, 6, 7, 8};
-    uint8_t tail[STRIDE] = {0};
-    size_t rest = linker->image_size % STRIDE;
-    memcpy(tail, linker->image + linker->image_size - rest, rest);
-    absorb(lanes, linker->image, linker->image_size);
-    absorb(lanes, tail, STRIDE);
+    Linker *linker = elf->linker;
+    size_t count = slice_count(linker);
+    Digest *digests = ARENA_ARRAY(&elf->job->arena, Digest, count);
+    run_tasks(linker, hash_slice, count, digests);
     uint64_t hash = linker->image_size;
     for (size_t at = 0; at < HASH_SIZE; at += 4) {
-        for (size_t lane = 0; lane < LANES; lane++)
-            hash = hash_mix(hash, lanes[lane]);
+        for (size_t i = 0; i < count * LANES; i++)
+            hash = hash_mix(hash, digests[i / LANES].lanes[i % LANES]);
         store_le(table_bytes(elf, TABLE_BUILD_ID) + NOTE_HEADER_SIZE + at, hash, 4);
     }
 }

@@ -37,7 +37,7 @@ static const Text roots[] = {
 
 static const Text old_constructors[] = {TEXT_INIT(".ctors"), TEXT_INIT(".dtors")};
 
-static const Text *find_family(const Text *list, size_t count, Text name) {
+static ALWAYS_INLINE const Text *find_family(const Text *list, size_t count, Text name) {
     for (const Text *family = list; family < list + count; family++)
         if (name.length >= family->length && name.data[1] == family->data[1] &&
             (name.length == family->length || name.data[family->length] == '.') &&
@@ -80,6 +80,8 @@ static void inspect_loaded(ElfLink *elf, Chunk *chunk) {
                TEXT_ARGS(section->name));
     }
 
+    if (text_starts_with(section->name, TEXT(".text"))) /* as most are */
+        return;
     if (FIND_FAMILY(old_constructors, section->name) && section->size > 0)
         report(elf->job, ASM_ERROR, path, "%.*s is not supported; use .init_array or .fini_array",
                TEXT_ARGS(section->name));
