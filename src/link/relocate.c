@@ -57,11 +57,20 @@ static ALWAYS_INLINE void visit(const Linker *linker, Site *site, const Relocati
         *next += linker->backend->relax(linker, site, bytes);
 }
 
-/* Nearly all relocations are a distance to such a symbol, which needs nothing of a back end. */
-static bool is_ordinary(const LinkSymbol *symbol) {
-    return symbol->chunk && symbol->chunk->output && !symbol->is_preemptible &&
-           !(symbol->chunk->section->flags & SECTION_TLS) &&
-           symbol->symbol->type != SYMBOL_INDIRECT;
+/* Nearly all relocations are a distance to an ordinary symbol, which needs nothing of a back end.
+ * Finding these in the order that they lie in memory spares the scan three cache misses each. */
+static void mark_ordinary_symbols(const Input *input) {
+    const Object *object = input->object;
+    for (size_t id = 0; id < object->symbols.count; id++) {
+        const Symbol *definition = &object->symbols.items[id];
+        if (definition->section >= object->sections.count || definition->type == SYMBOL_INDIRECT)
+            continue;
+        const Chunk *chunk = &input->chunks[definition->section];
+        LinkSymbol *symbol = input->symbols[id];
+        if (chunk->output && !(chunk->output->section.flags & SECTION_TLS) &&
+            symbol->symbol == definition)
+            symbol->is_ordinary = !symbol->is_preemptible;
+    }
 }
 
 static void scan_chunk(Linker *linker, Chunk *chunk) {
@@ -75,7 +84,7 @@ static void scan_chunk(Linker *linker, Chunk *chunk) {
         if (LIKELY(symbol->is_ordinary && (kind == RELOCATE_RELATIVE || kind == RELOCATE_PLT)) ||
             kind == RELOCATE_NOTHING)
             continue;
-        symbol->is_ordinary = symbol->is_ordinary || is_ordinary(symbol);
+
         if (UNLIKELY(symbol->state == STATE_UNDEFINED) && symbol->is_required &&
             !symbol->is_preemptible)
             VECTOR_PUSH(linker->job, &linker->undefined_uses,
@@ -92,6 +101,8 @@ static bool has_relocations(const Chunk *chunk) {
 }
 
 void scan_relocations(Linker *linker) {
+    FOR_EACH (Input *, input, &linker->inputs)
+        mark_ordinary_symbols(*input);
     FOR_EACH_CHUNK (linker, chunk)
         if (chunk->output && is_loaded(chunk) && has_relocations(chunk))
             scan_chunk(linker, chunk);

@@ -9,6 +9,8 @@
 #include "link/relocate.h"
 
 static bool is_thread_local(const LinkSymbol *symbol) {
+    if (symbol->is_ordinary)
+        return false;
     return symbol->chunk ? symbol->chunk->section->flags & SECTION_TLS
                          : symbol->symbol->type == SYMBOL_TLS;
 }
@@ -161,8 +163,9 @@ void elf_scan(Linker *linker, const Site *site) {
         refuse_tls_mismatch(elf, site);
         return;
     }
-    if (symbol->is_preemptible ? term == TERM_PLT
-                               : symbol->symbol->type == SYMBOL_INDIRECT && symbol->chunk)
+    if (symbol->is_preemptible
+            ? term == TERM_PLT
+            : !symbol->is_ordinary && symbol->chunk && symbol->symbol->type == SYMBOL_INDIRECT)
         add_entry(elf, symbol, ENTRY_PLT);
     if (term == TERM_SYMBOL)
         scan_direct(elf, site, origin);
