@@ -58,6 +58,11 @@ static void rearrange_lone_register(const X86Operand *memory, X86Address *addres
 static X86Fault choose_base_and_index(X86Encoder *encoder, X86ParameterKind kind) {
     const X86Operand *memory = encoder->memory;
     X86Address *address = &encoder->address;
+    /* Most addresses are one register and a number, which leaves nothing to choose. */
+    if (!memory->terms[1] && memory->scales[0] == 1 && kind == X86_TAKES_MEMORY && !memory->flags) {
+        address->base = memory->terms[0];
+        return X86_NO_FAULT;
+    }
     for (unsigned i = 0; i < 2; i++) {
         X86Register reg = memory->terms[i];
         if (!reg)
@@ -124,8 +129,10 @@ static ALWAYS_INLINE void use_full_displacement(X86Encoder *encoder, unsigned wi
 static ALWAYS_INLINE void size_displacement(X86Encoder *encoder, unsigned width, bool required) {
     const X86Operand *memory = encoder->memory;
     X86Address *address = &encoder->address;
-    use_full_displacement(encoder, width);
     int64_t value = sign_extend((uint64_t)address->displacement, width);
+    if (value == 0 && encoder->address_bits != 64)
+        address->displacement = 0; /* The address wraps round to the same place. */
+    use_full_displacement(encoder, width);
     unsigned shift = memory->broadcast ? floor_log2(memory_parameter(encoder)->broadcast)
                                        : encoder->form->displacement_shift;
     int64_t units = value >> shift;
@@ -179,7 +186,7 @@ static X86Fault encode_16(X86Encoder *encoder) {
     return X86_FAULT_ADDRESS_16;
 }
 
-static X86Fault encode_32_or_64(X86Encoder *encoder, bool needs_sib) {
+static ALWAYS_INLINE X86Fault encode_32_or_64(X86Encoder *encoder, bool needs_sib) {
     X86Address *address = &encoder->address;
     unsigned base = address->base ? x86_registers[address->base].number & 7U : NO_BASE;
     address->modrm = (uint8_t)base;

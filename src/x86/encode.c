@@ -294,7 +294,6 @@ X86Fault x86_try_encode(const X86Instruction *instruction, const X86Mode *mode,
     encoder.memory = NULL;
     encoder.warnings = 0;
     memset(encoder.numbers, 0, sizeof encoder.numbers);
-    encoder.traits = 0;
     encoder.has_prefixes = load_le(instruction->prefixes, 4) |
                            load_le(instruction->prefixes + X86_PREFIX_SLOT_COUNT - 4, 4) |
                            mode->default_bnd;

@@ -4,25 +4,25 @@
  * and only a form that passes has its immediates and its rarer demands looked at. */
 #include "x86/encoder.h"
 
-static ALWAYS_INLINE uint32_t classify_register(X86Encoder *encoder, const X86Operand *operand,
-                                                unsigned at) {
-    X86RegisterInfo info = x86_registers[operand->reg];
-    encoder->numbers[at] = info.number;
-    encoder->traits |= info.traits;
-    if (UNLIKELY(operand->size != 0) && info.size != 0 && operand->size != info.size)
-        x86_warn(encoder, X86_WARN_REGISTER_SIZE);
-    return 1U << info.class | (uint32_t)(info.number != 0) << X86_HAS_NUMBER;
-}
+static ALWAYS_INLINE uint32_t classify(X86Encoder *encoder, const X86Operand *operand, unsigned at,
+                                       unsigned *traits) {
+    if (operand->kind == X86_REGISTER) {
+        const X86RegisterInfo *info = &x86_registers[operand->reg];
+        encoder->numbers[at] = info->number;
+        *traits |= info->traits;
+        if (UNLIKELY(operand->size != 0) && info->size != 0 && operand->size != info->size)
+            x86_warn(encoder, X86_WARN_REGISTER_SIZE);
+        return info->signature;
+    }
+    if (operand->kind == X86_IMMEDIATE)
+        return 1U << X86_IS_IMMEDIATE;
 
-static ALWAYS_INLINE uint32_t classify_memory(X86Encoder *encoder, const X86Operand *operand,
-                                              unsigned at) {
-    const X86Instruction *instruction = encoder->instruction;
     encoder->memory = operand;
-    unsigned size = operand->size;
     /* mov [rax], dword 1 */
-    if (size == 0 && at == 0 && instruction->operand_count == 2 && operand[1].kind == X86_IMMEDIATE)
-        size = operand[1].size;
-    return x86_memory_bit(size);
+    bool borrows_size = operand->size == 0 && at == 0 && encoder->instruction->operand_count == 2 &&
+                        operand[1].kind == X86_IMMEDIATE;
+    return x86_memory_bit(borrows_size ? operand[1].size : operand->size) |
+           (operand->terms[0] | operand->terms[1] ? 1U << X86_HAS_NUMBER : 0);
 }
 
 static uint32_t add_decorations(uint32_t bits, const X86Operand *operand) {
@@ -35,20 +35,6 @@ static uint32_t add_decorations(uint32_t bits, const X86Operand *operand) {
     if (operand->flags & X86_MARKS)
         bits |= 1U << X86_HAS_MARK;
     return bits;
-}
-
-/* The forms that the mode and the registers rule out. */
-static ALWAYS_INLINE uint32_t unavailable_forms(const X86Mode *mode, unsigned traits) {
-    uint32_t flags = X86_FORM_NO_64;
-    if (mode->bits != 64)
-        flags = X86_FORM_ONLY_64 | (traits & X86_IS_64_BITS ? X86_FORM_TRUE_SIZES : 0);
-    if (traits & X86_NEEDS_EVEX)
-        flags |= X86_FORM_LEGACY | X86_FORM_VEX | X86_FORM_XOP;
-    if (traits & X86_FORBIDS_REX)
-        flags |= X86_FORM_LOW_BYTES;
-    if (mode->optimization != X86_OX)
-        flags |= X86_FORM_OPTIMIZED;
-    return flags;
 }
 
 static uint32_t unwanted_schemes(X86Prefix prefix, X86Cpu cpu) {
@@ -65,6 +51,25 @@ static uint32_t unwanted_schemes(X86Prefix prefix, X86Cpu cpu) {
     if (cpu.flags & X86_CPU_NO_EVEX)
         flags |= X86_FORM_EVEX;
     return flags;
+}
+
+/* The forms that the mode, the registers and a prefix such as {evex} rule out. */
+static ALWAYS_INLINE uint32_t excluded_forms(const X86Encoder *encoder, unsigned traits) {
+    const X86Mode *mode = encoder->mode;
+    X86Prefix style = encoder->instruction->prefixes[X86_SLOT_ENCODING];
+    uint32_t flags = X86_FORM_NO_64;
+    if (UNLIKELY(mode->bits != 64))
+        flags = X86_FORM_ONLY_64 | (traits & X86_IS_64_BITS ? X86_FORM_TRUE_SIZES : 0);
+    if (LIKELY(!style && !mode->cpu.flags && mode->optimization == X86_OX &&
+               !(traits & (X86_NEEDS_EVEX | X86_FORBIDS_REX))))
+        return flags | X86_FORM_LATE_VEX;
+    if (traits & X86_NEEDS_EVEX)
+        flags |= X86_FORM_LEGACY | X86_FORM_VEX | X86_FORM_XOP;
+    if (traits & X86_FORBIDS_REX)
+        flags |= X86_FORM_LOW_BYTES;
+    if (mode->optimization != X86_OX)
+        flags |= X86_FORM_OPTIMIZED;
+    return flags | unwanted_schemes(style, mode->cpu);
 }
 
 /* Whether a shorter form may be chosen for the value's sake. An unknown value is hoped to suit. */
@@ -101,8 +106,7 @@ static bool takes_small(const X86Encoder *encoder, const X86Parameter *parameter
 /* In 64-bit mode an offset takes eight bytes, so it must be asked for. Lock elision needs ModRM. */
 static bool takes_offset(const X86Encoder *encoder, const X86Operand *operand) {
     X86Prefix repeat = encoder->instruction->prefixes[X86_SLOT_REPEAT];
-    if (operand->terms[0] || operand->terms[1] || repeat == X86_PREFIX_XACQUIRE ||
-        repeat == X86_PREFIX_XRELEASE)
+    if (repeat == X86_PREFIX_XACQUIRE || repeat == X86_PREFIX_XRELEASE)
         return false;
     if (encoder->mode->bits != 64)
         return operand->displacement_size != 1;
@@ -189,60 +193,61 @@ static bool takes_rounding(const X86Encoder *encoder) {
            (encoder->form->flags & (rounds ? X86_FORM_ROUNDS : X86_FORM_SAE));
 }
 
-/* The tests that a signature has no room for. */
-static ALWAYS_INLINE bool passes_closer_look(const X86Encoder *encoder, bool decorated) {
+/* The tests that a signature has no room for. Most operands need none. */
+static NOINLINE bool passes_closer_look(const X86Encoder *encoder, bool unusual) {
     const X86Instruction *instruction = encoder->instruction;
     const X86Shape *shape = encoder->shape;
-    for (unsigned at = decorated ? 0 : shape->first_checked; at < shape->count; at++) {
+    for (unsigned at = unusual ? 0 : shape->first_checked; at < shape->count; at++) {
         if (!takes_operand(encoder, &shape->parameters[at], &instruction->operands[at]))
             return false;
-        if ((decorated || shape->parameters[at].required_marks) && !takes_marks(encoder, at))
+        if ((unusual || shape->parameters[at].required_marks) && !takes_marks(encoder, at))
             return false;
     }
-    if (UNLIKELY(instruction->rounding) && !takes_rounding(encoder))
+    if (unusual && instruction->rounding && !takes_rounding(encoder))
         return false;
-    if (UNLIKELY(encoder->mode->cpu.level) && encoder->form->level > encoder->mode->cpu.level)
+    if (unusual && encoder->mode->cpu.level && encoder->form->level > encoder->mode->cpu.level)
         return false;
     return !(encoder->form->flags & X86_FORM_NATIVE) || has_wanted_size(encoder);
 }
 
 bool x86_match(X86Encoder *encoder) {
     const X86Instruction *instruction = encoder->instruction;
-    if (instruction->operand_count > X86_MAX_PARAMETERS)
-        return false;
-
+    unsigned count = instruction->operand_count;
     const uint32_t absent = 1U << X86_NO_CLASS;
-    uint32_t signature[X86_MAX_PARAMETERS] = {absent, absent, absent, absent};
-    bool decorated = false;
-    for (unsigned at = 0; at < instruction->operand_count; at++) {
+    uint32_t signature[X86_MAX_OPERANDS] = {absent, absent, absent, absent, absent};
+    unsigned traits = 0;
+    bool unusual = instruction->rounding | encoder->mode->cpu.level;
+    for (unsigned at = 0; at < count; at++) {
         const X86Operand *operand = &instruction->operands[at];
-        uint32_t bits = operand->kind == X86_REGISTER ? classify_register(encoder, operand, at)
-                        : operand->kind == X86_MEMORY ? classify_memory(encoder, operand, at)
-                                                      : 1U << X86_IS_IMMEDIATE;
-        if (UNLIKELY(operand->flags | operand->mask | operand->broadcast)) {
-            bits = add_decorations(bits, operand);
-            decorated = true;
+        signature[at] = classify(encoder, operand, at, &traits);
+        if (UNLIKELY(operand->flags) || UNLIKELY(operand->mask | operand->broadcast)) {
+            signature[at] = add_decorations(signature[at], operand);
+            unusual = true;
         }
-        signature[at] = bits;
     }
+    if (UNLIKELY(count > X86_MAX_PARAMETERS))
+        return false;
+    encoder->traits = (uint8_t)traits;
 
-    uint32_t excluded =
-        unavailable_forms(encoder->mode, encoder->traits) |
-        unwanted_schemes(instruction->prefixes[X86_SLOT_ENCODING], encoder->mode->cpu);
-
+    uint32_t excluded = excluded_forms(encoder, traits);
     uint64_t leading = signature[0] | (uint64_t)signature[1] << 32;
+    const X86Form *form = &x86_forms[x86_first_forms[instruction->mnemonic]];
     const X86Form *end = &x86_forms[x86_first_forms[instruction->mnemonic + 1]];
-    for (const X86Form *form = &x86_forms[x86_first_forms[instruction->mnemonic]]; form < end;
-         form++) {
+    if (count >= 2)
+        form += x86_skipped_forms[instruction->mnemonic][x86_pairing(
+            instruction->operands[0].kind, instruction->operands[1].kind)];
+    for (; form < end; form++) {
         const X86Shape *shape = &x86_shapes[form->shape];
-        if (LIKELY(leading & (shape->rejects[0] | (uint64_t)shape->rejects[1] << 32)))
+        if (leading & (shape->rejects[0] | (uint64_t)shape->rejects[1] << 32))
             continue;
         if ((signature[2] & shape->rejects[2]) | (signature[3] & shape->rejects[3]) |
             (form->flags & excluded))
             continue;
         encoder->form = form;
         encoder->shape = shape;
-        if (passes_closer_look(encoder, decorated))
+        bool settled =
+            !unusual && shape->first_checked == count && !(form->flags & X86_FORM_NATIVE);
+        if (settled || passes_closer_look(encoder, unusual))
             return true;
     }
     return false;

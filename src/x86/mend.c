@@ -65,6 +65,23 @@ static bool diagnose_generation(X86Inquiry *inquiry) {
                      name);
 }
 
+static bool diagnose_high_register(X86Inquiry *inquiry) {
+    X86Instruction mended = *inquiry->instruction;
+    int blamed = X86_NO_OPERAND;
+    for (int at = mended.operand_count; at-- > 0;) {
+        X86Operand *operand = &mended.operands[at];
+        if (operand->kind == X86_REGISTER &&
+            (x86_registers[operand->reg].traits & X86_NEEDS_EVEX)) {
+            operand->reg -= 16;
+            blamed = at;
+        }
+    }
+    return x86_is_sound(&mended, inquiry->mode) &&
+           x86_blame(inquiry, blamed,
+                     "this form of `%s` has no EVEX encoding, so it reaches only registers 0 to 15",
+                     inquiry->name);
+}
+
 static bool diagnose_count(X86Inquiry *inquiry) {
     const X86Instruction *instruction = inquiry->instruction;
     unsigned counts = 0;
@@ -225,10 +242,17 @@ static bool diagnose_sizes(X86Inquiry *inquiry) {
     const X86Instruction *instruction = inquiry->instruction;
     unsigned count = instruction->operand_count;
     int blamed = X86_NO_OPERAND;
+    if (strcmp(inquiry->name, "movzx") == 0 && count == 2 &&
+        size_of(&instruction->operands[1]) == 4) {
+        x86_advise(inquiry, "a `mov` to a 32-bit register clears the upper half of its 64 bits");
+        return x86_blame(inquiry, 1, "`movzx` cannot take a 32-bit source");
+    }
     for (unsigned at = count; at-- > 0;) {
         if (x86_suggest_sizes(inquiry, at) && blamed == X86_NO_OPERAND)
             blamed = (int)at;
     }
+    if (strcmp(inquiry->name, "movd") == 0)
+        suggest_mnemonic(inquiry, "mov", "q", "");
     if (strcmp(inquiry->name, "mov") == 0) {
         suggest_mnemonic(inquiry, "mov", "zx", " to extend with zeros");
         if (!suggest_mnemonic(inquiry, "mov", "sxd", " to extend the sign"))
@@ -244,10 +268,6 @@ static bool diagnose_sizes(X86Inquiry *inquiry) {
     if (other_size == 0 || other_size == size || (other_size > 8) != (size > 8))
         return x86_blame(inquiry, blamed, "`%s` cannot take an operand of %u bits here",
                          inquiry->name, size * 8);
-    if (strcmp(inquiry->name, "movzx") == 0 && size == 4)
-        return x86_blame(
-            inquiry, blamed,
-            "`movzx` has no 32-bit source: `mov` to a 32-bit register clears the upper half");
     return x86_blame(inquiry, blamed, "the operands differ in size: `%s` is %u bits and `%s` is %u",
                      spell(inquiry, MIN(at, other)), 8 * (at < other ? size : other_size),
                      spell(inquiry, MAX(at, other)), 8 * (at < other ? other_size : size));
@@ -278,9 +298,26 @@ static bool diagnose_constant(X86Inquiry *inquiry) {
            x86_blame(inquiry, at, "`%s` cannot take a constant here", inquiry->name);
 }
 
+/* lea rax, rbx */
+static bool diagnose_missing_brackets(X86Inquiry *inquiry) {
+    for (unsigned at = inquiry->instruction->operand_count; at-- > 0;) {
+        X86Instruction mended = *inquiry->instruction;
+        const X86Operand *written = &inquiry->instruction->operands[at];
+        if (written->kind != X86_REGISTER)
+            continue;
+        mended.operands[at] = (X86Operand){
+            .kind = X86_MEMORY, .terms = {written->reg}, .scales = {1}, .hinted = written->reg};
+        if (x86_suggest(inquiry, &mended, " if it holds an address"))
+            return x86_blame(inquiry, (int)at, "`%s` cannot take the register `%s` here",
+                             inquiry->name, spell(inquiry, at));
+    }
+    return false;
+}
+
 bool x86_diagnose_operands(X86Inquiry *inquiry) {
-    return diagnose_generation(inquiry) || diagnose_count(inquiry) ||
-           diagnose_two_memories(inquiry) || diagnose_decorations(inquiry) ||
-           diagnose_missing_size(inquiry) || diagnose_fixed_register(inquiry) ||
-           diagnose_sizes(inquiry) || diagnose_constant(inquiry);
+    return diagnose_generation(inquiry) || diagnose_high_register(inquiry) ||
+           diagnose_count(inquiry) || diagnose_two_memories(inquiry) ||
+           diagnose_decorations(inquiry) || diagnose_missing_size(inquiry) ||
+           diagnose_fixed_register(inquiry) || diagnose_sizes(inquiry) ||
+           diagnose_constant(inquiry) || diagnose_missing_brackets(inquiry);
 }

@@ -60,7 +60,8 @@ typedef enum X86Trait {
 } X86Trait;
 
 typedef struct X86RegisterInfo {
-    uint8_t class; /* X86Class */
+    uint32_t signature; /* X86SignatureBit */
+    uint8_t class;      /* X86Class */
     uint8_t number;
     uint8_t traits; /* X86Trait */
     uint8_t size;   /* in bytes; 0 if a size keyword means nothing to it */

@@ -22,7 +22,7 @@ typedef enum X86SignatureBit {
     X86_HAS_MASK,
     X86_HAS_ZEROING,
     X86_HAS_MARK,
-    X86_HAS_NUMBER, /* a register other than the first of its class */
+    X86_HAS_NUMBER, /* a register that is not its class's first; an address with registers */
 } X86SignatureBit;
 
 enum { X86_MARKS = X86_SHORT | X86_NEAR | X86_FAR | X86_TO | X86_COLON };
@@ -218,6 +218,14 @@ extern const char x86_strings[];
 /* The forms of mnemonic `m` run from x86_first_forms[m] to x86_first_forms[m + 1]. */
 extern const X86Mnemonic x86_mnemonic_count;
 extern const uint16_t x86_first_forms[];
+/* How many of them, from the first, cannot take two leading operands of these kinds. */
+enum { X86_PAIRINGS = 9 };
+extern const uint8_t x86_skipped_forms[][X86_PAIRINGS];
+
+static inline unsigned x86_pairing(X86OperandKind first, X86OperandKind second) {
+    return first * 3U + second;
+}
+
 extern const X86Form x86_forms[];
 extern const X86Shape x86_shapes[];
 extern const X86Effects x86_effects[];

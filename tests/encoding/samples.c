@@ -19,6 +19,7 @@ typedef struct Sampler {
     X86Mode mode;
     const X86Form *form;
     const X86Shape *shape;
+    uint32_t numbers_used; /* by the vector and tile registers of this instruction */
 } Sampler;
 
 static unsigned below(Sampler *sampler, size_t limit) {
@@ -42,8 +43,14 @@ static X86Register pick_register(Sampler *sampler, unsigned class) {
         X86RegisterInfo info = x86_registers[reg];
         bool unheard_of = (class == X86_CLASS_SEGMENT && info.number > 5) ||
                           (class == X86_CLASS_DEBUG && info.number > 7);
-        if (info.class == class && !(info.traits & ruled_out) && !unheard_of)
+        if (info.class != class || (info.traits & ruled_out) || unheard_of)
+            continue;
+        /* Gathers, tiles and complex products fault on a register that is named twice. */
+        uint32_t bit = class >= X86_CLASS_XMM && !sampler->varied ? 1U << info.number : 0;
+        if (!(sampler->numbers_used & bit)) {
+            sampler->numbers_used |= bit;
             return reg;
+        }
     }
 }
 
@@ -78,6 +85,8 @@ static void pick_address(Sampler *sampler, const X86Parameter *parameter, X86Ope
 
     /* A multiple of any operand's size, so that EVEX compresses it. */
     memory->value = sampler->varied ? pick_value(sampler, 4) : 64;
+    if (!now_and_then(sampler, 50) || (sampler->form->flags & X86_FORM_EVEX))
+        memory->value = sign_extend((uint64_t)memory->value, MIN(bits / 8, 4));
     if (parameter->kind == X86_TAKES_OFFSET) {
         memory->displacement_size = sampler->mode.bits == 64 ? 8 : 0;
         return;
@@ -152,6 +161,7 @@ static X86Instruction pick_instruction(Sampler *sampler, X86Mnemonic mnemonic) {
     uint32_t flags = sampler->form->flags;
     X86Instruction instruction = {.mnemonic = mnemonic, .operand_count = sampler->shape->count};
     bool has_memory = false;
+    sampler->numbers_used = 0;
     for (unsigned at = 0; at < instruction.operand_count; at++) {
         instruction.operands[at] = pick_operand(sampler, at);
         has_memory |= instruction.operands[at].kind == X86_MEMORY;

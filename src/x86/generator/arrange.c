@@ -4,7 +4,8 @@
 
 #include <stdlib.h>
 
-/* The order of the table, but that EVEX, being longer, comes last. */
+/* The order of the table, but that EVEX, being longer, comes last, and the rarer spellings with
+ * an operand left out follow the full ones. */
 static int compare_entries(const void *left, const void *right) {
     const Entry *a = left;
     const Entry *b = right;
@@ -12,6 +13,8 @@ static int compare_entries(const void *left, const void *right) {
         return a->mnemonic - b->mnemonic;
     if ((a->form.flags ^ b->form.flags) & X86_FORM_EVEX)
         return a->form.flags & X86_FORM_EVEX ? 1 : -1;
+    if (a->shortened != b->shortened)
+        return a->shortened - b->shortened;
     return a->order < b->order ? -1 : 1;
 }
 
@@ -58,7 +61,9 @@ static void summarize(X86Shape *shape) {
 /* A form that an earlier one hides is a slip in the table. */
 static void check_reachable(Generator *generator, const Entry *entry, const Entry *first) {
     for (const Entry *other = first; other < entry; other++) {
-        if (memcmp(&other->shape, &entry->shape, sizeof entry->shape) == 0 &&
+        if (memcmp(other->shape.rejects, entry->shape.rejects, sizeof entry->shape.rejects) == 0 &&
+            memcmp(other->shape.parameters, entry->shape.parameters,
+                   sizeof entry->shape.parameters) == 0 &&
             other->form.flags == entry->form.flags && other->form.opcode == entry->form.opcode &&
             other->form.operand_bits == entry->form.operand_bits &&
             other->form.length == entry->form.length)

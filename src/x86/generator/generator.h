@@ -41,6 +41,7 @@ typedef struct Entry {
     size_t order;
     bool default_size; /* stands for unsized memory even if other sizes exist */
     bool explicit_roles;
+    bool shortened; /* by an operand left out */
     bool optional[X86_MAX_PARAMETERS];
 } Entry;
 

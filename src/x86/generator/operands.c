@@ -73,6 +73,7 @@ static void accept_memory(Reader *reader, X86ParameterKind kind, unsigned size) 
     }
     uint32_t any_size = (1U << X86_IS_BROADCAST) - (1U << X86_IS_UNSIZED_MEMORY);
     reader->accepts |= size ? x86_memory_bit(size) | x86_memory_bit(0) : any_size;
+    reader->accepts |= kind == X86_TAKES_OFFSET ? 0 : 1U << X86_HAS_NUMBER;
 }
 
 /* `text` is what follows the m. */
@@ -95,7 +96,7 @@ static bool read_fixed_register(Reader *reader, const char *name) {
             X86RegisterInfo info = reader->generator->registers[reg];
             *reader->parameter =
                 (X86Parameter){X86_TAKES_FIXED, info.class, (X86Register)reg, 0, 0, 0, 0};
-            reader->accepts |= 1U << info.class | (uint32_t)(info.number != 0) << X86_HAS_NUMBER;
+            reader->accepts |= info.signature;
             return true;
         }
     }

@@ -82,6 +82,35 @@ static void print_first_forms(Output *output) {
     PRINT(output, "};\n");
 }
 
+static bool takes_kind(const X86Shape *shape, unsigned at, X86OperandKind kind) {
+    const X86Parameter *parameter = &shape->parameters[at];
+    return kind == X86_REGISTER ? parameter->class != X86_NO_CLASS
+           : kind == X86_MEMORY ? x86_takes_memory(parameter)
+                                : parameter->kind >= X86_TAKES_ONE;
+}
+
+static void print_skipped_forms(Output *output) {
+    const Entry *entry = output->generator->entries.items;
+    const Entry *limit = entry + output->generator->entries.count;
+    PRINT(output, "const uint8_t x86_skipped_forms[][X86_PAIRINGS] = {\n");
+    while (entry < limit) {
+        uint8_t skipped[X86_PAIRINGS] = {0};
+        const Entry *first = entry;
+        for (; entry < limit && entry->mnemonic == first->mnemonic; entry++) {
+            for (X86OperandKind a = X86_REGISTER; a <= X86_IMMEDIATE; a++) {
+                for (X86OperandKind b = X86_REGISTER; b <= X86_IMMEDIATE; b++) {
+                    uint8_t *count = &skipped[x86_pairing(a, b)];
+                    bool taken = takes_kind(&entry->shape, 0, a) && takes_kind(&entry->shape, 1, b);
+                    if (*count == entry - first && !taken)
+                        ++*count;
+                }
+            }
+        }
+        PRINT(output, "{%s},\n", byte_list(output, skipped, X86_PAIRINGS));
+    }
+    PRINT(output, "};\n");
+}
+
 static void print_interned(Output *output, const char *declaration, const Atoms *rows) {
     PRINT(output, "const %s[] = {\n", declaration);
     for (Atom row = 1; row < rows->entries.count; row++)
@@ -123,9 +152,11 @@ static void print_words(Output *output) {
 
 static void print_registers(Output *output) {
     PRINT(output, "const X86RegisterInfo x86_registers[] = {\n");
-    for (size_t reg = 0; reg < X86_REGISTER_LIMIT; reg++)
-        PRINT(output, "{%s},\n",
-              byte_list(output, &output->generator->registers[reg], sizeof(X86RegisterInfo)));
+    for (size_t reg = 0; reg < X86_REGISTER_LIMIT; reg++) {
+        X86RegisterInfo info = output->generator->registers[reg];
+        PRINT(output, "{%#x,%u,%u,%u,%u},\n", info.signature, info.class, info.number, info.traits,
+              info.size);
+    }
     PRINT(output, "};\n");
 }
 
@@ -148,6 +179,7 @@ void write_table(Generator *generator, const char *path) {
     print_words(&output);
     print_registers(&output);
     print_first_forms(&output);
+    print_skipped_forms(&output);
     print_forms(&output);
     print_interned(&output, "X86Shape x86_shapes", &output.shapes);
     print_interned(&output, "X86Effects x86_effects", &output.effects);

@@ -45,7 +45,8 @@ void define_registers(Generator *generator) {
         for (unsigned i = 0; i < bank->count; i++) {
             uint8_t number = (uint8_t)(bank->first == X86_AH ? i + 4 : i);
             generator->registers[bank->first + i] =
-                (X86RegisterInfo){bank->class, number, traits_of(bank, number), bank->size};
+                (X86RegisterInfo){1U << bank->class | (number ? 1U << X86_HAS_NUMBER : 0),
+                                  bank->class, number, traits_of(bank, number), bank->size};
             generator->register_names[bank->first + i] =
                 i < irregular.count
                     ? irregular.items[i]

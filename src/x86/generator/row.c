@@ -172,6 +172,7 @@ static Entry without_operand(Entry entry, unsigned gone) {
             shape->roles[role]--;
     }
     entry.form.flags |= X86_FORM_ALIAS;
+    entry.shortened = true;
     return entry;
 }
 
