@@ -3,7 +3,7 @@
 #include "x86/table.h"
 
 typedef struct Processor {
-    char name[11];
+    char name[12];
     uint8_t level;
 } Processor;
 
@@ -29,6 +29,10 @@ static const Processor processors[] = {
     {"prescott", X86_LEVEL_PRESCOTT},
     {"x64", X86_LEVEL_X64},
     {"x86-64", X86_LEVEL_X64},
+    {"nehalem", X86_LEVEL_NEHALEM},
+    {"westmere", X86_LEVEL_WESTMERE},
+    {"sandybridge", X86_LEVEL_SANDY_BRIDGE},
+    {"ivybridge", X86_LEVEL_LATER},
     {"ia64", X86_LEVEL_IA64},
     {"ia-64", X86_LEVEL_IA64},
     {"itanium", X86_LEVEL_IA64},
@@ -51,14 +55,13 @@ static const Switch switches[] = {
     {"latevex", X86_CPU_LATE_VEX, false},
 };
 
+/* Naming a processor also resets the flags. */
 static bool select_processor(X86Cpu *cpu, Text word) {
     for (size_t i = 0; i < COUNT_OF(processors); i++) {
         if (text_equal_ignoring_case(word, text_of(processors[i].name))) {
-            cpu->level = processors[i].level;
-            if (text_equal_ignoring_case(word, TEXT("all")))
-                cpu->flags = X86_CPU_LATE_VEX;
-            else if (text_equal_ignoring_case(word, TEXT("default")))
-                cpu->flags = 0;
+            bool everything = text_equal_ignoring_case(word, TEXT("all")) ||
+                              text_equal_ignoring_case(word, TEXT("any"));
+            *cpu = (X86Cpu){processors[i].level, everything ? X86_CPU_LATE_VEX : 0};
             return true;
         }
     }

@@ -8,13 +8,23 @@
 
 enum { INSTRUCTION, OPCODE, EFFECTS, REQUIREMENTS, COLUMN_COUNT };
 
-static const Keyword levels[] = {{"8086", X86_LEVEL_8086}, {"186", X86_LEVEL_186},
-                                 {"286", X86_LEVEL_286},   {"386", X86_LEVEL_386},
-                                 {"486", X86_LEVEL_486},   {"586", X86_LEVEL_586},
-                                 {"686", X86_LEVEL_686},   {"p3", X86_LEVEL_P3},
-                                 {"p4", X86_LEVEL_P4},     {"prescott", X86_LEVEL_PRESCOTT},
-                                 {"x64", X86_LEVEL_X64},   {"later", X86_LEVEL_LATER},
-                                 {"ia64", X86_LEVEL_IA64}, {0}};
+static const Keyword levels[] = {{"8086", X86_LEVEL_8086},
+                                 {"186", X86_LEVEL_186},
+                                 {"286", X86_LEVEL_286},
+                                 {"386", X86_LEVEL_386},
+                                 {"486", X86_LEVEL_486},
+                                 {"586", X86_LEVEL_586},
+                                 {"686", X86_LEVEL_686},
+                                 {"p3", X86_LEVEL_P3},
+                                 {"p4", X86_LEVEL_P4},
+                                 {"prescott", X86_LEVEL_PRESCOTT},
+                                 {"x64", X86_LEVEL_X64},
+                                 {"nehalem", X86_LEVEL_NEHALEM},
+                                 {"westmere", X86_LEVEL_WESTMERE},
+                                 {"sandybridge", X86_LEVEL_SANDY_BRIDGE},
+                                 {"later", X86_LEVEL_LATER},
+                                 {"ia64", X86_LEVEL_IA64},
+                                 {0}};
 
 static const Keyword flags[] = {
     {"no64", X86_FORM_NO_64},        {"only64", X86_FORM_ONLY_64},
