@@ -3,6 +3,7 @@
 #include "link/explain.h"
 
 #include "base/diagnostic.h"
+#include "link/debug_line.h"
 #include "link/relocate.h"
 
 #include <inttypes.h>
@@ -36,7 +37,9 @@ static const Symbol *label_before(const Chunk *chunk, uint64_t offset) {
     return best;
 }
 
-static const SourceLine *line_at(const Chunk *chunk, uint64_t offset) {
+static const SourceLine *line_at(Job *job, const Chunk *chunk, uint64_t offset) {
+    if (chunk->input->object->lines.count == 0)
+        read_source_lines(job, chunk->input->object);
     const SourceLine *best = NULL;
     FOR_EACH (const SourceLine, line, &chunk->input->object->lines)
         if (line->section == section_id(chunk) && line->offset <= offset &&
@@ -55,7 +58,7 @@ void report_at(Linker *linker, AsmSeverity severity, const Chunk *chunk, uint64_
 
     bool locates = linker->job->error_count < MOST_LOCATED_ERRORS && chunk->input->chunks;
     const Symbol *label = locates ? label_before(chunk, offset) : NULL;
-    const SourceLine *line = locates ? line_at(chunk, offset) : NULL;
+    const SourceLine *line = locates ? line_at(linker->job, chunk, offset) : NULL;
     message = label ? text_format(arena, "in '%.*s': %s", TEXT_ARGS(label->name), message.data)
                     : text_format(arena, "at %.*s+0x%" PRIx64 ": %s",
                                   TEXT_ARGS(chunk->section->name), offset, message.data);

@@ -29,3 +29,19 @@ assert_sound() {
 needed() {
     readelf -dW "$1" | sed -n 's/.*(NEEDED).*\[\(.*\)\]/\1/p' | xargs
 }
+
+# assemble FILE.asm LINE...: writes a source, and assembles it to FILE.o.
+assemble() {
+    code "$@"
+    "$ASM" "$1" -o "${1%.asm}.o"
+}
+
+# returning NAME NUMBER [FILE]: makes FILE.o or NAME.o, with a function that returns the number.
+returning() {
+    assemble "${3:-$1}.asm" "global $1" "$1: mov eax, $2" ret
+}
+
+# calling NAME OTHER: makes NAME.o, with a function that returns one more than another does.
+calling() {
+    assemble "$1.asm" "global $1" "extern $2" "$1: call $2" "inc eax" ret
+}
