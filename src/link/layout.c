@@ -43,6 +43,7 @@ void place_chunk(Linker *linker, Chunk *chunk) {
         output->section.type = section->type;
     output->section.flags |=
         section->flags & (SECTION_ALLOC | SECTION_WRITE | SECTION_EXECUTE | SECTION_TLS);
+    linker->contents_size += section->bytes ? section->size : 0;
     output->is_sorted |= destination.key.length > 0;
     VECTOR_PUSH(linker->job, &output->chunks, chunk);
     chunk->output = output;

@@ -7,6 +7,7 @@
 #include "link/layout.h"
 #include "link/load.h"
 #include "link/map.h"
+#include "link/parallel.h"
 #include "link/relocate.h"
 #include "link/resolve.h"
 
@@ -22,6 +23,7 @@ static void plan(Linker *linker) {
     if (linker->options->collect_sections)
         collect_garbage(linker);
     gather_chunks(linker);
+    start_image(linker);
     linker->backend->prepare(linker);
     scan_relocations(linker);
     explain_undefined_symbols(linker);

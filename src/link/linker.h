@@ -165,10 +165,12 @@ typedef struct Linker {
     Atoms section_names;
     VECTOR(OutputSection *) sections_by_name; /* by atom */
     VECTOR(OutputSection *) sections;
+    uint64_t contents_size; /* of the chunks placed so far */
 
     /* The addresses that relocations count from, which the back end sets as it lays out. */
     uint64_t base, got_origin, got_start, plt_start, tls_start, thread_pointer;
 
+    struct HeadStart *head_start; /* on clearing the image, or NULL */
     uint8_t *image;
     uint64_t image_size;
     Relocations scratch;

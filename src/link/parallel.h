@@ -14,6 +14,13 @@ typedef void Task(Linker *linker, size_t index, void *argument);
 /* Runs the task for each index below `count`, in any order. */
 void run_tasks(Linker *linker, Task *task, size_t count, void *argument);
 
+/* Once the chunks are gathered, most of the image's size is known. If that is large, this has
+ * another thread clear so much while the link is planned, since first touching memory is slow. */
+void start_image(Linker *linker);
+
+/* Makes Linker.image, all zeros, once its size is settled. */
+void finish_blank_image(Linker *linker);
+
 /* The image cut into pieces of TASK_SIZE. */
 static inline size_t slice_count(const Linker *linker) {
     return (linker->image_size + TASK_SIZE - 1) / TASK_SIZE;

@@ -230,14 +230,8 @@ static void fill_batch(Linker *linker, size_t index, void *batches) {
     }
 }
 
-static void clear_slice(Linker *linker, size_t index, void *unused) {
-    (void)unused;
-    memset(linker->image + index * TASK_SIZE, 0, slice_size(linker, index));
-}
-
 void build_image(Linker *linker) {
-    linker->image = job_resize(linker->job, NULL, linker->image_size);
-    run_tasks(linker, clear_slice, slice_count(linker), NULL);
+    finish_blank_image(linker);
     VECTOR(Batch) batches = {0};
     FOR_EACH (OutputSection *, place, &linker->sections) {
         const OutputSection *output = *place;

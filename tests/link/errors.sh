@@ -62,11 +62,12 @@ refuses "absolute address of 'message' cannot be used in a PIE" "lea rax, [rel m
 refuses "cannot be used in a shared library" -- -shared absolute.asm
 code table.asm "global main" "main: ret" "section .rodata" "table: dq main"
 refuses "in 'table'" ".data.rel.ro" -- -pie table.asm
-code public.asm "global count" "lea rax, [rel count]" "section .data" "count: dd 0"
+code public.asm "extern count" "lea rax, [rel count]"
 refuses "may be in another module" "[rel count wrt ..got]" -- -shared public.asm
 code byte.asm "global main" "main: mov al, main" ret
 refuses "out of range of a" "[main]" -- byte.asm
-code far.asm "global main" "main: lea rax, [rel beyond]" ret "section .bss" "resb 0x90000000" "beyond:"
+code far.asm "global main" "main: lea rax, [rel beyond]" ret "section .bss" \
+    "resb 0x50000000" "resb 0x50000000" "beyond:"
 refuses "'beyond' is" "out of range of a 32-bit displacement" -- far.asm
 
 # These would link elsewhere, and crash when they are run.

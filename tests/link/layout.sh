@@ -12,7 +12,7 @@ assemble value.asm "global value, other" "section .text.value exec" "value: mov 
 assert_status 5 ./program
 (($(stat -c %s program) < 32768)) || fail ".bss takes room in the file"
 address=$(nm program | sed -n 's/^0*\(.*\) T value/\1/p')
-assert_contains "$address e .text.value of value.o $address 0 value" "$(xargs <map)"
+assert_contains "$address f .text.value of value.o $address 0 value" "$(xargs <map)"
 [[ $(nm program) =~ [02468ace]000\ d\ number ]] || fail "number is not aligned"
 strip program
 assert_status 5 ./program
