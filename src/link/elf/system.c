@@ -134,6 +134,17 @@ static bool start_through_main(ElfLink *elf) {
     return true;
 }
 
+/* Static glibc works only once its own start-up code has run, and gives itself away by wanting the
+ * `_init` that comes with that. */
+static void load_static_libc_unstarted(ElfLink *elf) {
+    load_if_found(elf, find_in_folders(elf->linker, "libc.a"));
+    const LinkSymbol *init = find_symbol(elf->linker, TEXT("_init"));
+    if (init && init->is_required && !is_defined(init))
+        report_fatal(elf->job, NULL,
+                     "the static C library must start the program itself: define "
+                     "'main' rather than '_start', or link without -static");
+}
+
 void add_runtime(ElfLink *elf) {
     Linker *linker = elf->linker;
     bool has_main = start_through_main(elf);
@@ -145,7 +156,7 @@ void add_runtime(ElfLink *elf) {
     if (elf->options->is_static && has_main)
         load_static_part(elf, "libc.a");
     else if (elf->options->is_static)
-        load_if_found(elf, find_in_folders(linker, "libc.a"));
+        load_static_libc_unstarted(elf);
     else if (load_shared_libc(elf))
         add_missing_libc_parts(elf);
     else if (has_main)
