@@ -72,7 +72,7 @@ static bool hold(Unit *unit, Message message, Text text) {
     return true;
 }
 
-static _Noreturn void give_up(Unit *unit) {
+void stop_after_errors(Unit *unit) {
     messages_flush(unit);
     job_abandon(unit->job, ASM_FAILED);
 }
@@ -112,7 +112,7 @@ void fatal_at(Unit *unit, Columns columns, const char *format, ...) {
     FORMAT_INTO(text, unit, format);
     unit->messages.expansion.count = 0;
     hold(unit, (Message){.severity = ASM_ERROR, .columns = columns}, text);
-    give_up(unit);
+    stop_after_errors(unit);
 }
 
 void warn_at(Unit *unit, Warning warning, Columns columns, const char *format, ...) {

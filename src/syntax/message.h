@@ -69,6 +69,9 @@ void messages_restart(Unit *unit);
 /* Gives the host all that is held. */
 void messages_flush(Unit *unit);
 
+/* Flushes, and abandons the job: for when whatever followed would be one mistake over again. */
+_Noreturn void stop_after_errors(Unit *unit);
+
 /* The line at hand. */
 Where messages_where(Unit *unit);
 

@@ -12,7 +12,6 @@
     X(FLOAT_DENORM, "float-denorm", OFF)                                                           \
     X(FLOAT_OVERFLOW, "float-overflow", ON)                                                        \
     X(FLOAT_UNDERFLOW, "float-underflow", OFF)                                                     \
-    X(FORWARD, "forward", ON)                                                                      \
     X(LABEL_ORPHAN, "label-orphan", ON)                                                            \
     X(LABEL_REDEF, "label-redef", OFF)                                                             \
     X(NUMBER_OVERFLOW, "number-overflow", ON)                                                      \

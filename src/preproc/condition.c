@@ -1,0 +1,260 @@
+/* Conditionals. The main loop never asks whether it is in a live branch: when a branch is dead,
+ * this file reads past it. In a body that takes one jump, since each branch knows where the next
+ * is. */
+#include "preproc/directive.h"
+#include "preproc/expand.h"
+#include "preproc/input.h"
+#include "preproc/multi.h"
+#include "preproc/package.h"
+#include "preproc/single.h"
+#include "preproc/substitute.h"
+
+typedef Verdict Test(Preproc *pp, Tokens operands);
+
+static Verdict refuse(Preproc *pp, const char *expected, Token found) {
+    error_expected(pp->unit, expected, found);
+    return VERDICT_ERROR;
+}
+
+static Verdict is_nonzero(Preproc *pp, Tokens operands) {
+    int64_t number;
+    return evaluate_line(pp, operands, &number) ? (Verdict)(number != 0) : VERDICT_ERROR;
+}
+
+static Verdict any_is_defined(Preproc *pp, Tokens names, bool as_alias) {
+    for (const Token *at = names.items; at->kind != TOKEN_END; at++) {
+        if (!token_may_be_macro(*at))
+            return refuse(pp, "the name of a macro", *at);
+        Atom name = macro_name(pp, *at);
+        const SingleMacro *macro = find_single(pp, name);
+        if (macro && (as_alias ? macro->is_alias
+                               : !macro->is_alias || find_single(pp, follow_aliases(pp, name))))
+            return VERDICT_TRUE;
+    }
+    return VERDICT_FALSE;
+}
+
+static Verdict is_defined(Preproc *pp, Tokens operands) {
+    return any_is_defined(pp, operands, false);
+}
+
+static Verdict is_alias(Preproc *pp, Tokens operands) {
+    return any_is_defined(pp, operands, true);
+}
+
+static Verdict is_macro(Preproc *pp, Tokens operands) {
+    Arity arity = {0, INT32_MAX, false};
+    if (operands.items[0].kind != TOKEN_NAME)
+        return refuse(pp, "the name of a macro", operands.items[0]);
+    const Token *at = expand(pp, tokens_from(operands, 1)).items;
+    if (at->kind != TOKEN_END && !(at = parse_arity(pp, at, &arity)))
+        return VERDICT_ERROR;
+    warn_of_trailing(pp, at);
+    return has_overload_within(pp, operands.items[0].value, arity);
+}
+
+static Verdict is_context(Preproc *pp, Tokens operands) {
+    Atoms *atoms = &pp->unit->atoms;
+    Atom current = pp->contexts.count ? VECTOR_LAST(&pp->contexts).name : NO_ATOM;
+    for (const Token *at = operands.items; at->kind != TOKEN_END; at++) {
+        if (at->kind != TOKEN_NAME)
+            return refuse(pp, "the name of a context", *at);
+        if (current && atom_folded(atoms, at->value) == atom_folded(atoms, current))
+            return VERDICT_TRUE;
+    }
+    return VERDICT_FALSE;
+}
+
+static Verdict is_in_environment(Preproc *pp, Tokens operands) {
+    for (const Token *at = expand(pp, operands).items; at->kind != TOKEN_END; at++) {
+        if (at->kind != TOKEN_NAME && at->kind != TOKEN_STRING && at->kind != TOKEN_ENVIRONMENT)
+            return refuse(pp, "the name of a variable", *at);
+        if (environment_value(pp, *at))
+            return VERDICT_TRUE;
+    }
+    return VERDICT_FALSE;
+}
+
+/* Strings are compared by their bytes, whatever their quotes. */
+static NOINLINE bool are_alike(Unit *unit, Token a, Token b, bool any_case) {
+    bool are_strings = a.kind == TOKEN_STRING && b.kind == TOKEN_STRING;
+    Text left = are_strings ? unit_string(unit, a) : text_of(unit_spell_token(unit, a));
+    Text right = are_strings ? unit_string(unit, b) : text_of(unit_spell_token(unit, b));
+    return any_case ? text_equal_ignoring_case(left, right) : text_equal(left, right);
+}
+
+static inline bool are_identical(Unit *unit, Token a, Token b, bool any_case) {
+    if (token_identity(a) == token_identity(b))
+        return true;
+    if (any_case && a.kind == TOKEN_NAME && b.kind == TOKEN_NAME)
+        return atom_folded(&unit->atoms, a.value) == atom_folded(&unit->atoms, b.value);
+    return (any_case || a.kind == TOKEN_STRING) && are_alike(unit, a, b, any_case);
+}
+
+static inline Verdict compare_sides(Preproc *pp, Tokens operands, bool any_case) {
+    Tokens line = expand(pp, operands);
+    size_t length = 0;
+    while (length < line.count && line.items[length].kind != TOKEN_COMMA)
+        length++;
+    if (length == line.count)
+        return refuse(pp, "a comma between the two texts", line.items[length]);
+    if (line.count != 2 * length + 1)
+        return VERDICT_FALSE;
+    for (size_t i = 0; i < length; i++)
+        if (!are_identical(pp->unit, line.items[i], line.items[length + 1 + i], any_case))
+            return VERDICT_FALSE;
+    return VERDICT_TRUE;
+}
+
+static Verdict is_identical(Preproc *pp, Tokens operands) {
+    return compare_sides(pp, operands, false);
+}
+
+static Verdict is_identical_in_any_case(Preproc *pp, Tokens operands) {
+    return compare_sides(pp, operands, true);
+}
+
+static Verdict is_name(Preproc *pp, Tokens operands) {
+    return expand(pp, operands).items[0].kind == TOKEN_NAME;
+}
+
+static Verdict is_number(Preproc *pp, Tokens operands) {
+    const Token *at = expand(pp, operands).items;
+    while (at->kind == TOKEN_PLUS || at->kind == TOKEN_MINUS)
+        at++;
+    return token_is_integer(*at);
+}
+
+static Verdict is_string(Preproc *pp, Tokens operands) {
+    return expand(pp, operands).items[0].kind == TOKEN_STRING;
+}
+
+static Verdict is_one_token(Preproc *pp, Tokens operands) {
+    return expand(pp, operands).count == 1;
+}
+
+static Verdict is_empty(Preproc *pp, Tokens operands) {
+    return expand(pp, operands).count == 0;
+}
+
+static Verdict is_usable(Preproc *pp, Tokens operands) {
+    return find_package(pp, operands.items[0]) != NO_PACKAGE;
+}
+
+static Verdict is_in_use(Preproc *pp, Tokens operands) {
+    Package package = find_package(pp, operands.items[0]);
+    return package != NO_PACKAGE && pp->packages_used >> package & 1;
+}
+
+static const struct {
+    char name[10];
+    Test *test;
+} conditions[] = {
+    {"", is_nonzero},        {"ctx", is_context},   {"def", is_defined},
+    {"defalias", is_alias},  {"empty", is_empty},   {"env", is_in_environment},
+    {"id", is_name},         {"idn", is_identical}, {"idni", is_identical_in_any_case},
+    {"macro", is_macro},     {"num", is_number},    {"str", is_string},
+    {"token", is_one_token}, {"usable", is_usable}, {"using", is_in_use},
+};
+
+bool find_condition(Text name, Directive *directive) {
+    for (size_t negated = 0; negated <= text_starts_with(name, TEXT("n")); negated++)
+        for (size_t i = 0; i < COUNT_OF(conditions); i++)
+            if (text_equal(text_from(name, negated), text_of(conditions[i].name))) {
+                directive->row = (uint8_t)i;
+                directive->negated = negated;
+                return true;
+            }
+    return false;
+}
+
+Verdict test_condition(Preproc *pp, Directive directive, Tokens operands) {
+    Verdict verdict = conditions[directive.row].test(pp, operands);
+    return verdict == VERDICT_ERROR ? verdict : (Verdict)(verdict ^ directive.negated);
+}
+
+/* Reads up to the next %elif, %else or %endif of the innermost conditional, and returns it. Returns
+ * NULL if the file ends first. */
+static inline const Line *skip_branch(Preproc *pp) {
+    bool may_jump = pp->frame->current->directive.role >= ROLE_IF;
+    for (size_t depth = 0;;) {
+        if (may_jump)
+            jump_to_partner(pp->frame);
+        const Line *line = next_line(pp, DIRECTIVES_ONLY);
+        if (!line)
+            return NULL;
+        Role role = line->directive.role;
+        if (role > ROLE_IF && depth == 0)
+            return line;
+        depth += role == ROLE_IF;
+        depth -= role == ROLE_END_IF;
+        may_jump = role >= ROLE_IF && role < ROLE_END_IF;
+    }
+}
+
+/* Notes an %elif or %else. Returns false if it comes too late ever to be taken. */
+static inline bool enter_branch(Preproc *pp, Role role) {
+    Condition *condition = &VECTOR_LAST(&pp->conditions);
+    bool is_late = condition->has_else;
+    if (UNLIKELY(is_late))
+        warn_at(pp->unit, role == ROLE_ELSE ? WARN_ELSE_AFTER_ELSE : WARN_ELIF_AFTER_ELSE,
+                WHOLE_LINE, "this branch follows an %%else, and is never taken");
+    condition->has_else |= role == ROLE_ELSE;
+    return !is_late;
+}
+
+static inline Verdict test_line(Preproc *pp, const Line *line) {
+    Tokens tokens = line->substitutes ? substitute(pp, line_tokens(line)) : line_tokens(line);
+    return test_condition(pp, line->directive, tokens_from(tokens, 1));
+}
+
+/* Skips branches until one is taken, which none is unless `is_seeking`, or until the %endif. */
+static void skip_branches(Preproc *pp, bool is_seeking) {
+    for (const Line *line; (line = skip_branch(pp));) {
+        Role role = line->directive.role;
+        if (role == ROLE_END_IF) {
+            pp->conditions.count--;
+            return;
+        }
+        if (!enter_branch(pp, role) || !is_seeking)
+            continue;
+        Verdict verdict = role == ROLE_ELSE ? VERDICT_TRUE : test_line(pp, line);
+        if (verdict == VERDICT_TRUE)
+            return;
+        is_seeking = verdict == VERDICT_FALSE;
+    }
+}
+
+static bool is_inside_conditional(const Preproc *pp) {
+    const Frame *frame = pp->frame;
+    if (LIKELY(pp->conditions.count > frame->condition_count))
+        return true;
+    while (frame->kind != FRAME_FILE)
+        frame = frame->outer;
+    return pp->conditions.count > frame->condition_count;
+}
+
+void run_conditional(Preproc *pp, const Line *line) {
+    Role role = line->directive.role;
+    if (role == ROLE_IF) {
+        VECTOR_PUSH(pp->job, &pp->conditions, (Condition){line->place, false});
+        check_limit(pp->unit, LIMIT_CONDITIONALS, pp->conditions.count);
+        Verdict verdict = test_line(pp, line);
+        if (verdict != VERDICT_TRUE)
+            skip_branches(pp, verdict == VERDICT_FALSE);
+        return;
+    }
+    if (!is_inside_conditional(pp)) {
+        error_at(pp->unit, WHOLE_LINE, "%s with no %%if before it",
+                 unit_spell_token(pp->unit, line->tokens[0]));
+        return;
+    }
+    if (role != ROLE_ELIF)
+        warn_of_trailing(pp, line->tokens + 1);
+    if (role == ROLE_END_IF) {
+        pp->conditions.count--;
+    } else {
+        enter_branch(pp, role);
+        skip_branches(pp, false);
+    }
+}

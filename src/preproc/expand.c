@@ -1,0 +1,338 @@
+/* Single-line macros are expanded on a stack that holds the rest of the line, next token on top.
+ *
+ * The line itself is read from left to right, but a body is pushed from its last token to its
+ * first, and each name in it is expanded as it lands. So a macro named in a body finds its
+ * arguments already expanded, and may take them from beyond the body's end. That is NASM's order,
+ * and programs can tell. */
+#include "preproc/expand.h"
+
+#include "preproc/directive.h"
+#include "preproc/function.h"
+#include "preproc/single.h"
+
+enum { SPARE_ROOM = 48 };
+
+typedef struct Expander {
+    Preproc *pp;
+    Token *floor, *top, *end; /* the stack grows down from `end`, which is a TOKEN_END */
+    ptrdiff_t reached;        /* how many tokens at the bottom no macro has taken */
+    uint16_t column;          /* of the name in the line whose expansion is under way */
+} Expander;
+
+/* One use of a macro. */
+typedef struct Use {
+    Token name;
+    Atom declared_name;
+    Arguments arguments;
+    bool tail_is_blank; /* nothing has been pushed since the last argument or the end: for %, */
+} Use;
+
+static bool expand_top(Expander *e);
+
+static void load_stack(Expander *e, const Token *from, size_t count, size_t room) {
+    e->floor = list_new(e->pp, room + count + 1).items;
+    e->top = memcpy(e->floor + room, from, (count + 1) * sizeof(Token));
+    e->end = e->top + count;
+}
+
+static inline void push(Expander *e, Token token) {
+    if (UNLIKELY(e->top == e->floor)) {
+        size_t count = (size_t)(e->end - e->top);
+        load_stack(e, e->top, count, count + SPARE_ROOM);
+    }
+    token.column = e->column;
+    *--e->top = token;
+}
+
+static inline void push_expanding(Expander *e, Token token) {
+    push(e, token);
+    if (token_may_be_macro(token))
+        expand_top(e);
+}
+
+static void push_argument(Expander *e, Tokens argument, Token place) {
+    e->pp->token_count += argument.count;
+    check_limit(e->pp->unit, LIMIT_MACRO_TOKENS, e->pp->token_count);
+    for (size_t i = argument.count; i-- > 0;) {
+        Token token = argument.items[i];
+        token.spaced &= i > 0;
+        push_expanding(e, token);
+    }
+    e->top->spaced |= place.spaced;
+}
+
+static void push_special(Expander *e, Use *use, Token token) {
+    if (token.kind == TOKEN_CALLED_NAME || token.kind == TOKEN_SINGLE_CALLED_NAME)
+        push(e, token_in_place_of(use->name, token));
+    else if (token.kind == TOKEN_DECLARED_NAME || token.kind == TOKEN_SINGLE_DECLARED_NAME)
+        push(e, token_in_place_of(token_make(TOKEN_NAME, use->declared_name), token));
+    else if (token.kind != TOKEN_OPTIONAL_COMMA)
+        push(e, token);
+    else if (!use->tail_is_blank)
+        push(e, token_in_place_of(token_make(TOKEN_COMMA, 0), token));
+    else
+        e->top->spaced |= token.spaced;
+}
+
+static void push_body(Expander *e, Use *use, Tokens body) {
+    Preproc *pp = e->pp;
+    pp->token_count += body.count;
+    check_limit(pp->unit, LIMIT_MACRO_TOKENS, pp->token_count);
+    check_limit(pp->unit, LIMIT_MACRO_LEVELS, ++pp->expansion_depth);
+    for (size_t i = body.count; i-- > 0;) {
+        Token token = body.items[i];
+        ptrdiff_t before = e->end - e->top;
+        if (token.kind < TOKEN_CALLED_NAME || token.kind > TOKEN_OPTIONAL_COMMA) {
+            push_expanding(e, token);
+        } else if (token.kind == TOKEN_ARGUMENT && token.value < use->arguments.count) {
+            use->tail_is_blank = true;
+            push_argument(e, use->arguments.items[token.value], token);
+        } else {
+            push_special(e, use, token);
+        }
+        use->tail_is_blank &= e->end - e->top <= before;
+    }
+    pp->expansion_depth--;
+    e->top->spaced |= use->name.spaced;
+}
+
+const Token *split_arguments(Preproc *pp, const Token *open, Arguments *arguments) {
+    size_t parentheses = 1, braces = 0, capacity = 0;
+    *arguments = (Arguments){0};
+    for (const Token *start = open + 1, *at = start; at->kind != TOKEN_END; at++) {
+        braces += at->kind == TOKEN_LEFT_BRACE;
+        braces -= at->kind == TOKEN_RIGHT_BRACE && braces > 0;
+        if (braces > 0)
+            continue;
+        parentheses += at->kind == TOKEN_LEFT_PAREN;
+        parentheses -= at->kind == TOKEN_RIGHT_PAREN;
+        if (parentheses > (at->kind == TOKEN_COMMA))
+            continue;
+        if (arguments->count == capacity) {
+            capacity = 2 * capacity + 4;
+            Tokens *items = arena_allocate(&pp->unit->line_arena, capacity * sizeof(Tokens));
+            for (size_t i = 0; i < arguments->count; i++)
+                items[i] = arguments->items[i];
+            arguments->items = items;
+        }
+        arguments->items[arguments->count++] = tokens_between(start, at);
+        start = at + 1;
+        if (parentheses == 0)
+            return start;
+    }
+    return NULL;
+}
+
+Tokens without_braces(Tokens argument) {
+    if (argument.count < 2 || argument.items[0].kind != TOKEN_LEFT_BRACE)
+        return argument;
+    size_t depth = 0, close = 0;
+    do {
+        depth += argument.items[close].kind == TOKEN_LEFT_BRACE;
+        depth -= argument.items[close].kind == TOKEN_RIGHT_BRACE;
+    } while (depth > 0 && ++close < argument.count);
+    return close == argument.count - 1 ? (Tokens){argument.items + 1, close - 1} : argument;
+}
+
+Tokens arguments_from(Arguments arguments, size_t first) {
+    if (first >= arguments.count)
+        return (Tokens){0};
+    Tokens last = VECTOR_LAST(&arguments);
+    return tokens_between(arguments.items[first].items, last.items + last.count);
+}
+
+static Tokens prepare_argument(Preproc *pp, Tokens argument, Parameter parameter) {
+    if (!(parameter.flags & PARAMETER_VERBATIM))
+        argument = without_braces(argument);
+    if (parameter.flags & PARAMETER_EVALUATED) {
+        int64_t number = 0;
+        TokenList list = list_new(pp, 2);
+        evaluate_line(pp, as_line(pp, argument), &number);
+        list_push_formatted(pp, &list, number, parameter);
+        argument = (Tokens){list.items, list.count};
+    }
+    if (parameter.flags & PARAMETER_QUOTED) {
+        argument = expand(pp, as_line(pp, argument));
+        bool is_string = argument.count == 1 && argument.items[0].kind == TOKEN_STRING;
+        Token quoted = is_string && parameter.flags & PARAMETER_KEEPS_STRING
+                           ? argument.items[0]
+                           : string_token(pp, spell_with_environment(pp, argument));
+        argument = (Tokens){&quoted, 1};
+        return as_line(pp, argument);
+    }
+    /* The stack is about to be written over. */
+    return as_line(pp, argument);
+}
+
+static void prepare_arguments(Preproc *pp, const SingleMacro *macro, Arguments *arguments) {
+    size_t count = macro->parameter_count;
+    Tokens *prepared = arena_allocate(&pp->unit->line_arena, count * sizeof(Tokens));
+    for (size_t i = 0; i < count; i++) {
+        bool is_rest = macro->is_greedy && i == count - 1;
+        prepared[i] =
+            prepare_argument(pp, is_rest ? arguments_from(*arguments, i) : arguments->items[i],
+                             macro->parameters[i]);
+    }
+    *arguments = (Arguments){prepared, count};
+}
+
+/* Returns the token after the arguments of the name on top, or NULL if it has none. */
+static Token *take_arguments(Expander *e, Use *use) {
+    if (e->top[1].kind != TOKEN_LEFT_PAREN)
+        return NULL;
+    const Token *after = split_arguments(e->pp, e->top + 1, &use->arguments);
+    if (!after)
+        error_at(e->pp->unit, at_token(use->name), "the arguments of '%s' have no closing ')'",
+                 unit_spell_token(e->pp->unit, use->name));
+    return (Token *)after;
+}
+
+static void pop_to(Expander *e, Token *after) {
+    e->top = after;
+    e->reached = MIN(e->reached, e->end - after);
+}
+
+static bool expand_function(Expander *e) {
+    Preproc *pp = e->pp;
+    Directive directive = directive_of(pp, *e->top);
+    Use use = {.name = *e->top};
+    Token *after =
+        directive.function || directive.role == ROLE_TEST ? take_arguments(e, &use) : NULL;
+    if (!after)
+        return false;
+    TokenList result = list_new(pp, 4);
+    check_limit(pp->unit, LIMIT_EVAL, ++pp->expansion_depth);
+    call_function(pp, directive, use.name, use.arguments, &result);
+    pp->expansion_depth--;
+    pop_to(e, after);
+    if (result.count > 0)
+        result.items[0].spaced = false;
+    push_body(e, &use, (Tokens){result.items, result.count});
+    return true;
+}
+
+static bool expand_macro(Expander *e, SingleMacro *macro, Atom name) {
+    Preproc *pp = e->pp;
+    Use use = {.name = *e->top, .tail_is_blank = true};
+    Token *after = macro->parameter_count > 0 ? take_arguments(e, &use) : e->top + 1;
+    if (!after)
+        return false;
+    if (macro->parameter_count > 0 &&
+        !(macro = find_single_taking(pp, name, (int64_t)use.arguments.count)))
+        warn_at(pp->unit, WARN_ARGUMENTS_SINGLE, at_token(use.name),
+                "macro '%s' is not defined for %zu argument%s",
+                unit_spell_token(pp->unit, use.name), use.arguments.count,
+                use.arguments.count == 1 ? "" : "s");
+    if (!macro || macro->in_progress)
+        return false;
+    macro->in_progress = true;
+    TokenList body = {macro->body, macro->count, 0};
+    if (macro->parameter_count > 0) {
+        prepare_arguments(pp, macro, &use.arguments);
+    } else if (macro->magic) {
+        body = list_new(pp, 2);
+        macro->magic->make(pp, macro->magic->detail, &body);
+    }
+    use.declared_name = macro->name;
+    pop_to(e, after);
+    push_body(e, &use, (Tokens){body.items, body.count});
+    macro->in_progress = false;
+    return true;
+}
+
+static inline bool is_inert(Preproc *pp, Token token) {
+    if (token.kind == TOKEN_NAME)
+        return !find_single(pp, token.value);
+    return token.kind >= TOKEN_STRING || (token.kind >= TOKEN_INTEGER && token.kind <= TOKEN_HERE);
+}
+
+/* Replaces the name on top of the stack with its expansion, if it has one. */
+static bool expand_top(Expander *e) {
+    Preproc *pp = e->pp;
+    Atom name = macro_name(pp, *e->top);
+    SingleMacro *macro = find_single(pp, name);
+    if (!macro)
+        return e->top->kind == TOKEN_DIRECTIVE && expand_function(e);
+    if (macro->is_plain && macro->count == 1 && is_inert(pp, macro->body[0])) {
+        *e->top = token_in_place_of(macro->body[0], *e->top);
+        return true;
+    }
+    return expand_macro(e, macro, name);
+}
+
+/* Goes over the line once, from the token at `first`. Returns whether it expanded anything. */
+static bool expand_once(Preproc *pp, Tokens *line, size_t first) {
+    TokenList out = list_new(pp, line->count + SPARE_ROOM);
+    list_append(pp, &out, (Tokens){line->items, first});
+    Expander e = {.pp = pp};
+    load_stack(&e, line->items + first, line->count - first, SPARE_ROOM);
+    bool expanded = false;
+    while (e.top < e.end) {
+        const Token *stop = e.top + 1;
+        e.column = e.top->column;
+        e.reached = e.end - stop;
+        if (token_may_be_macro(*e.top) && expand_top(&e)) {
+            expanded = true;
+            stop = e.end - e.reached;
+        }
+        while (e.top < stop)
+            list_push(pp, &out, *e.top++);
+    }
+    *line = list_close(pp, &out, *e.end);
+    return expanded;
+}
+
+static inline size_t count_inert(Preproc *pp, Tokens line) {
+    size_t count = 0;
+    while (count < line.count && is_inert(pp, line.items[count]))
+        count++;
+    return count;
+}
+
+Tokens expand(Preproc *pp, Tokens line) {
+    for (bool is_first = true;; is_first = false) {
+        size_t inert = count_inert(pp, line);
+        bool expanded = inert < line.count && expand_once(pp, &line, inert);
+        if ((!expanded && !is_first) || !paste_line(pp, &line))
+            return line;
+    }
+}
+
+Tokens expand_fully(Preproc *pp, Tokens line) {
+    pp->needs_finishing = false;
+    line = expand(pp, line);
+    return pp->needs_finishing ? finish_line(pp, line) : line;
+}
+
+const Token *evaluate_at(Preproc *pp, const Token *at, int64_t *number) {
+    Unit *unit = pp->unit;
+    Scope *scope = pp->host->scope;
+    Value value;
+    pp->code.count = 0;
+    const Token *end = parse_expression(unit, scope, at, &pp->code);
+    if (!end || !evaluate(unit, scope, (Code){pp->code.items, pp->code.count}, &value, NULL))
+        return NULL;
+    if (!value_is_number(&value)) {
+        error_at(unit, at_tokens(tokens_between(at, end)),
+                 "the preprocessor needs a plain number here, not %s",
+                 value_has(&value, TERM_REGISTER) ? "a register" : "an address");
+        return NULL;
+    }
+    pp->host->saw_tentative_value |= value.is_tentative;
+    *number = value.number;
+    return end;
+}
+
+bool evaluate_line(Preproc *pp, Tokens line, int64_t *number) {
+    bool outer_needs_finishing = pp->needs_finishing;
+    line = expand_fully(pp, line);
+    pp->needs_finishing = outer_needs_finishing;
+    if (line.count == 1 && line.items[0].kind == TOKEN_INTEGER) {
+        *number = line.items[0].value;
+        return true;
+    }
+    const Token *end = evaluate_at(pp, line.items, number);
+    if (end)
+        warn_of_trailing(pp, end);
+    return end != NULL;
+}

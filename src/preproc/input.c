@@ -1,0 +1,278 @@
+#include "preproc/input.h"
+
+#include "preproc/directive.h"
+#include "syntax/lexer.h"
+
+Frame *push_frame(Preproc *pp, FrameKind kind, ArenaMark mark, Body body) {
+    Frame *outer = pp->frame;
+    Frame *frame = arena_allocate(&pp->frame_arena, sizeof(Frame));
+    frame->next = body.start;
+    frame->end = body.end;
+    frame->current = NULL;
+    frame->call = NULL;
+    frame->outer = outer;
+    frame->kind = kind;
+    frame->site = 0;
+    frame->depth = outer ? outer->depth + 1 : 0;
+    frame->condition_count = pp->conditions.count;
+    frame->mark = mark;
+    check_limit(pp->unit, LIMIT_MACRO_LEVELS, frame->depth);
+    pp->frame = frame;
+    return frame;
+}
+
+void push_file(Preproc *pp, ViewId view) {
+    const Sources *sources = &pp->unit->sources;
+    check_limit(pp->unit, LIMIT_INCLUDES, pp->include_depth++);
+    Frame *frame = push_frame(pp, FRAME_FILE, pp->frame_arena.top, (Body){0});
+    frame->file.rest = sources->files.items[sources->views.items[view].file].text;
+    frame->file.line = (Line){.place = {view, 0}};
+    frame->file.line_count = 0;
+}
+
+static void report_open_condition(Preproc *pp, size_t index) {
+    Where where = messages_where(pp->unit);
+    where.place = pp->conditions.items[index].opened;
+    messages_recall(pp->unit, &where);
+    error_at(pp->unit, WHOLE_LINE, "this %%if has no %%endif before the end of the file");
+    messages_recall(pp->unit, NULL);
+}
+
+void pop_frame(Preproc *pp) {
+    Frame *frame = pp->frame;
+    if (frame->kind == FRAME_MACRO)
+        frame->call->macro->in_progress = false;
+    if (frame->kind == FRAME_FILE) {
+        if (pp->conditions.count > frame->condition_count)
+            report_open_condition(pp, pp->conditions.count - 1);
+        pp->conditions.count = MIN(pp->conditions.count, frame->condition_count);
+        pp->include_depth--;
+    }
+    pp->frame = frame->outer;
+    arena_release(&pp->frame_arena, frame->mark);
+}
+
+static inline Text take_physical_line(Frame *frame) {
+    Text *rest = &frame->file.rest;
+    const char *end = memchr(rest->data, '\n', rest->length);
+    Text line = {rest->data, end ? (size_t)(end - rest->data) : rest->length};
+    *rest = text_from(*rest, line.length + (end != NULL));
+    frame->file.line_count++;
+    return line;
+}
+
+static inline bool is_continued(const Frame *frame, Text line) {
+    return line.length > 0 && line.data[line.length - 1] == '\\' &&
+           frame->file.rest.data > line.data + line.length;
+}
+
+static Text join_continued_lines(Preproc *pp, Frame *frame, Text part) {
+    Bytes *joined = &pp->unit->spelling;
+    joined->count = 0;
+    for (; is_continued(frame, part); part = take_physical_line(frame))
+        bytes_append(pp->job, joined, part.data, part.length - 1);
+    bytes_append_text(pp->job, joined, part);
+    return text_copy(&pp->job->arena, bytes_text(joined));
+}
+
+/* Whether a line is worth lexing while looking for a directive. */
+static bool may_be_directive(Text text) {
+    const char *at = text.data;
+    while (*at == ' ' || *at == '\t')
+        at++;
+    return *at != ';' && *at != '\n' && (digit_value(*at) >= 36) && *at != '.' && *at != '_';
+}
+
+static void list_line(Preproc *pp, Text text) {
+    ListedLine listed = {pp->frame->current->place, text, 0, false, false};
+    for (const Frame *frame = pp->frame; frame->outer; frame = frame->outer) {
+        listed.depth++;
+        listed.is_hidden |= frame->kind == FRAME_MACRO && frame->call->macro->is_unlisted;
+    }
+    listed.is_built_in = sources_view(&pp->unit->sources, listed.place)->is_built_in;
+    pp->host->list(pp->host->listing, &listed);
+}
+
+void list_body_line(Preproc *pp, Tokens tokens) {
+    if (pp->frame->kind != FRAME_FILE)
+        list_line(pp, unit_spell(pp->unit, tokens));
+}
+
+/* A C preprocessor writes %line as `# 12 "file"`. */
+static bool is_line_marker(Text text) {
+    return text.length > 2 && text.data[0] == '#' &&
+           (text.data[1] == ' ' || text.data[1] == '\t') &&
+           digit_value(text.data[1 + strspn(text.data + 1, " \t")]) < 10;
+}
+
+static Line *read_file_line(Preproc *pp, Frame *frame, Wanted wanted) {
+    Line *line = frame->current = &frame->file.line;
+    while (frame->file.rest.length > 0) {
+        line->place.line = frame->file.line_count + 1;
+        Text text = take_physical_line(frame);
+        if (UNLIKELY(is_continued(frame, text)))
+            text = join_continued_lines(pp, frame, text);
+        if (UNLIKELY(pp->host->list))
+            list_line(pp, text);
+        if (wanted == DIRECTIVES_ONLY && !may_be_directive(text))
+            continue;
+        line->substitutes = lex_line(&pp->unit->atoms, text, TEXT_LASTS, &pp->file_tokens);
+        line->tokens = pp->file_tokens.items;
+        line->count = (uint32_t)MIN(pp->file_tokens.count, UINT32_MAX);
+        line->directive = directive_of(pp, line->tokens[0]);
+        check_limit(pp->unit, LIMIT_MACRO_TOKENS, line->count);
+        if (UNLIKELY(line->directive.role == ROLE_LINE || is_line_marker(text)))
+            renumber_lines(pp, tokens_from(line_tokens(line), 1));
+        else if (line->count > 0)
+            return line;
+    }
+    return NULL;
+}
+
+Line *frame_next_line(Preproc *pp, Wanted wanted) {
+    Frame *frame = pp->frame;
+    if (frame->kind == FRAME_FILE) {
+        pp->call_count = 0;
+        return read_file_line(pp, frame, wanted);
+    }
+    if (frame->next == frame->end)
+        return NULL;
+    frame->current = frame->next++;
+    return frame->current;
+}
+
+Line *next_line_slowly(Preproc *pp, Wanted wanted) {
+    for (;;) {
+        Line *line = frame_next_line(pp, wanted);
+        if (line)
+            return line;
+        Frame *frame = pp->frame;
+        if (frame->kind == FRAME_REP && frame->loop.rounds_left > 0) {
+            frame->loop.rounds_left--;
+            frame->next = frame->loop.start;
+            continue;
+        }
+        if (frame->kind == FRAME_FILE && wanted == DIRECTIVES_ONLY)
+            return NULL;
+        pop_frame(pp);
+        if (!pp->frame)
+            return NULL;
+    }
+}
+
+/* Matches the lines that open and close one kind of block. While a block is open, its line's
+ * `partner` is borrowed to point back at the block around it. */
+typedef struct Matcher {
+    Line *start;
+    Line *open;
+} Matcher;
+
+static void open_block(Matcher *matcher, Line *line) {
+    line->partner = matcher->open ? (uint32_t)(matcher->open - matcher->start) + 1 : 0;
+    matcher->open = line;
+}
+
+/* `closer` is NULL for a block that the body leaves open. */
+static bool close_block(Matcher *matcher, const Line *closer) {
+    Line *opener = matcher->open;
+    if (!opener)
+        return false;
+    matcher->open = opener->partner ? matcher->start + opener->partner - 1 : NULL;
+    opener->partner = closer ? (uint32_t)(closer - opener) : 0;
+    return true;
+}
+
+static void link_partners(Body body, Role opener, Role closer) {
+    Matcher matcher = {body.start, NULL};
+    for (Line *line = body.start; line < body.end; line++) {
+        Role role = line->directive.role;
+        if (role > opener && role <= closer)
+            close_block(&matcher, line);
+        if (role >= opener && role < closer)
+            open_block(&matcher, line);
+    }
+    while (close_block(&matcher, NULL)) {
+    }
+}
+
+static Body keep_gathered_lines(Preproc *pp) {
+    size_t count = pp->gathered.count;
+    Line *lines = arena_copy(&pp->macro_arena, pp->gathered.items, count * sizeof(Line));
+    Body body = {lines, lines + count};
+    link_partners(body, ROLE_IF, ROLE_END_IF);
+    link_partners(body, ROLE_MACRO, ROLE_END_MACRO);
+    link_partners(body, ROLE_REP, ROLE_END_REP);
+    return body;
+}
+
+static bool gather_body(Preproc *pp, Role opener, Role closer, Body *body) {
+    pp->gathered.count = 0;
+    size_t depth = 1;
+    for (const Line *line; (line = frame_next_line(pp, ANY_LINE));) {
+        depth += line->directive.role == opener;
+        depth -= line->directive.role == closer;
+        if (depth == 0) {
+            *body = keep_gathered_lines(pp);
+            return true;
+        }
+        Line copy = *line;
+        copy.tokens = arena_copy(&pp->macro_arena, line->tokens, (line->count + 1) * sizeof(Token));
+        copy.partner = 0;
+        VECTOR_PUSH(pp->job, &pp->gathered, copy);
+    }
+    return false;
+}
+
+bool take_body(Preproc *pp, Role opener, Role closer, Body *body) {
+    Frame *frame = pp->frame;
+    Line *first = frame->next;
+    if (frame->current->directive.role == opener && jump_to_partner(frame)) {
+        *body = (Body){first, frame->next++};
+        return true;
+    }
+    Where where = messages_where(pp->unit);
+    if (gather_body(pp, opener, closer, body))
+        return true;
+    const char *name = opener == ROLE_MACRO ? "macro" : "rep";
+    messages_recall(pp->unit, &where);
+    error_at(pp->unit, WHOLE_LINE, "this %%%s has no %%end%s before the end of the %s", name, name,
+             frame->kind == FRAME_FILE ? "file" : "block that it is in");
+    messages_recall(pp->unit, NULL);
+    return false;
+}
+
+static const Frame *started_frame(const Frame *frame) {
+    while (frame && !frame->current)
+        frame = frame->outer;
+    return frame;
+}
+
+/* A loop is no site: its lines stand where they were written. */
+static SiteId site_of(Preproc *pp, Frame *frame) {
+    while (frame->kind == FRAME_REP)
+        frame = frame->outer;
+    Frame *outer = frame->outer;
+    if (!frame->site && outer && outer->current) {
+        Site site = {outer->current->place, site_of(pp, outer), NO_ATOM, 0};
+        if (frame->kind == FRAME_MACRO) {
+            site.macro = frame->call->name.value;
+            site.column = frame->call->name.column;
+        }
+        frame->site = sources_add_site(&pp->unit->sources, site);
+    }
+    return frame->site;
+}
+
+Where locate_line(void *reader) {
+    Preproc *pp = reader;
+    Frame *frame = (Frame *)started_frame(pp->frame);
+    return frame ? (Where){frame->current->place, site_of(pp, frame), 0} : (Where){0};
+}
+
+Place preproc_origin(const Preproc *pp) {
+    const Frame *origin = started_frame(pp->frame);
+    for (const Frame *frame = origin; frame && frame->kind != FRAME_FILE; frame = frame->outer)
+        if (frame->kind == FRAME_MACRO)
+            origin = frame->outer;
+    return origin ? origin->current->place : NO_PLACE;
+}

@@ -1,0 +1,49 @@
+/* Where lines come from: a stack of files, macro calls and loops. */
+#ifndef PREPROC_INPUT_H
+#define PREPROC_INPUT_H
+
+#include "preproc/state.h"
+
+/* The frame takes over what was put in the frame arena since `mark`. */
+Frame *push_frame(Preproc *pp, FrameKind kind, ArenaMark mark, Body body);
+void push_file(Preproc *pp, ViewId view);
+void pop_frame(Preproc *pp);
+
+typedef enum Wanted { ANY_LINE, DIRECTIVES_ONLY } Wanted;
+
+/* The next line of the current frame, or NULL at its end. A line of a file lasts until the next. */
+Line *frame_next_line(Preproc *pp, Wanted wanted);
+
+/* The same, but passing from each frame that ends to the one outside it. With DIRECTIVES_ONLY it
+ * stops at the end of a file, which no conditional may cross. */
+Line *next_line_slowly(Preproc *pp, Wanted wanted);
+
+static inline Line *next_line(Preproc *pp, Wanted wanted) {
+    Frame *frame = pp->frame;
+    check_limit(pp->unit, LIMIT_LINES, ++pp->line_count);
+    if (frame->next == frame->end)
+        return next_line_slowly(pp, wanted);
+    frame->current = frame->next++;
+    return frame->current;
+}
+
+/* Moves on to just before the partner of the current line, if the frame holds it. */
+static inline bool jump_to_partner(Frame *frame) {
+    Line *line = frame->current;
+    if (line->partner == 0 || line->partner >= frame->end - line)
+        return false;
+    frame->next = line + line->partner;
+    return true;
+}
+
+/* Takes the lines up to the one that closes the current %macro or %rep. Returns false after an
+ * error. */
+bool take_body(Preproc *pp, Role opener, Role closer, Body *body);
+
+/* Tells the listing, if there is one, of the current line of a body. */
+void list_body_line(Preproc *pp, Tokens tokens);
+
+/* For Messages.locate. */
+Where locate_line(void *reader);
+
+#endif

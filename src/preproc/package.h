@@ -1,0 +1,24 @@
+/* What is defined before a source begins, and what %use adds. Most of it is NASM source, in
+ * packages/. */
+#ifndef PREPROC_PACKAGE_H
+#define PREPROC_PACKAGE_H
+
+#include "preproc/state.h"
+
+typedef enum Package {
+    PACKAGE_ALTREG,
+    PACKAGE_FP,
+    PACKAGE_IFUNC,
+    PACKAGE_MASM,
+    PACKAGE_SMARTALIGN,
+    NO_PACKAGE,
+} Package;
+
+/* By a name or a string. */
+Package find_package(Preproc *pp, Token name);
+void push_package(Preproc *pp, Package package);
+
+/* Queues the standard macros, then the format's, then what the command line asks for. */
+void push_prelude(Preproc *pp);
+
+#endif

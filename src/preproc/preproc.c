@@ -1,0 +1,122 @@
+/* The main loop. state.h describes the steps. */
+#include "preproc/directive.h"
+#include "preproc/expand.h"
+#include "preproc/input.h"
+#include "preproc/multi.h"
+#include "preproc/package.h"
+#include "preproc/paste.h"
+#include "preproc/substitute.h"
+
+Preproc *preproc_new(Unit *unit, PreprocHost *host) {
+    Preproc *pp = ARENA_NEW(&unit->job->arena, Preproc);
+    pp->unit = unit;
+    pp->job = unit->job;
+    pp->host = host;
+    pp->macro_arena = arena_new(unit->job);
+    pp->frame_arena = arena_new(unit->job);
+    arena_allocate(&unit->line_arena,
+                   1); /* so that going back to the start keeps a chunk at hand */
+    pp->line_arena_start = unit->line_arena.top;
+    unit->messages.locate = locate_line;
+    unit->messages.reader = pp;
+    return pp;
+}
+
+static void apply_warning_options(Unit *unit, const AsmSourceOptions *options) {
+    for (size_t i = 0; i < options->prelude_count; i++)
+        if (options->prelude[i].kind == ASM_PRELUDE_WARNING)
+            messages_set_warning(unit, text_of(options->prelude[i].text));
+    unit->messages.command_line_warnings = VECTOR_LAST(&unit->messages.warning_states);
+}
+
+void preproc_start(Preproc *pp, ViewId source) {
+    arena_clear(&pp->macro_arena);
+    arena_clear(&pp->frame_arena);
+    pp->frame = NULL;
+    pp->bindings.count = pp->conditions.count = pp->contexts.count = 0;
+    pp->next_id = pp->any_case_singles = pp->packages_used = pp->include_depth = 0;
+    pp->line_count = 0;
+    pp->sane_empty_arguments = pp->aliases_off = false;
+    pp->stack = (StackLayout){0};
+    pp->pass_number++;
+    apply_warning_options(pp->unit, pp->host->options);
+    push_file(pp, source);
+    if (!pp->host->options->skip_preprocessor)
+        push_prelude(pp);
+}
+
+static inline void begin_line(Preproc *pp) {
+    Unit *unit = pp->unit;
+    arena_release(&unit->line_arena, pp->line_arena_start);
+    unit->messages.line_failed = false;
+    unit->messages.expansion.count = 0;
+    pp->token_count = 0;
+}
+
+/* An argument may turn out to be a directive. */
+static NOINLINE void run_substituted_directive(Preproc *pp, Tokens tokens, Directive directive) {
+    Line line = {tokens.items, (uint32_t)tokens.count, directive,
+                 .place = pp->frame->current->place};
+    if (directive.role >= ROLE_IF)
+        run_conditional(pp, &line);
+    else
+        run_directive(pp, directive, tokens_from(tokens, 1));
+}
+
+static COLD void report_unknown_directive(Preproc *pp, Token token) {
+    Text name = text_from(unit_text(pp->unit, token.value), 1);
+    Text nearest = suggest_directive(name);
+    if (nearest.length > 0)
+        error_at(pp->unit, at_token(token), "unknown directive '%%%.*s'; did you mean '%%%s'?",
+                 TEXT_ARGS(name), nearest.data);
+    else
+        error_at(pp->unit, at_token(token), "unknown directive '%%%.*s'", TEXT_ARGS(name));
+}
+
+/* Takes a line that is no directive through macros, and returns what is left for the assembler. */
+static inline Tokens expand_statement(Preproc *pp, const Line *line, Tokens tokens) {
+    pp->needs_finishing = false;
+    tokens = expand(pp, tokens);
+    try_call(pp, &tokens);
+    if (tokens.count == 0 || pp->unit->messages.line_failed)
+        return (Tokens){0};
+    if (UNLIKELY(pp->needs_finishing))
+        tokens = finish_line(pp, tokens);
+    if (UNLIKELY(tokens.items[0].kind == TOKEN_DIRECTIVE) && pp->host->pass != PASS_PREPROCESS)
+        report_unknown_directive(pp, tokens.items[0]);
+    if (tokens.items != line->tokens)
+        pp->unit->messages.expansion = tokens;
+    return pp->unit->messages.line_failed ? (Tokens){0} : tokens;
+}
+
+static inline Tokens process_line(Preproc *pp, const Line *line) {
+    if (line->directive.role >= ROLE_IF) {
+        run_conditional(pp, line);
+        return (Tokens){0};
+    }
+    Tokens tokens = line->substitutes ? substitute(pp, line_tokens(line)) : line_tokens(line);
+    if (UNLIKELY(pp->host->list))
+        list_body_line(pp, tokens);
+    Directive directive = line->directive;
+    if (directive.role >= ROLE_PLAIN)
+        run_directive(pp, directive, tokens_from(tokens, 1));
+    else if ((directive = directive_of(pp, tokens.items[0])).role >= ROLE_PLAIN)
+        run_substituted_directive(pp, tokens, directive);
+    else
+        return expand_statement(pp, line, tokens);
+    tokens = pp->output;
+    pp->output.count = 0;
+    return tokens;
+}
+
+bool preproc_next(Preproc *pp, Tokens *tokens) {
+    bool is_verbatim = pp->host->options->skip_preprocessor;
+    do {
+        begin_line(pp);
+        const Line *line = next_line(pp, ANY_LINE);
+        if (!line)
+            return false;
+        *tokens = UNLIKELY(is_verbatim) ? line_tokens(line) : process_line(pp, line);
+    } while (tokens->count == 0);
+    return true;
+}

@@ -1,0 +1,55 @@
+/* The preprocessor: source text in, lines of tokens out, one at a time.
+ *
+ * The assembler asks for each line only when it has dealt with the one before, so an %if can see
+ * the symbols defined above it. */
+#ifndef PREPROC_PREPROC_H
+#define PREPROC_PREPROC_H
+
+#include "asm/assemble.h"
+#include "preproc/files.h"
+#include "syntax/expression.h"
+
+typedef struct Preproc Preproc;
+
+/* The values of __?PASS?__. */
+typedef enum PassKind { PASS_DEPENDENCIES, PASS_EARLY, PASS_LAST, PASS_PREPROCESS } PassKind;
+
+/* A line as a listing shows it. */
+typedef struct ListedLine {
+    Place place;
+    Text text;
+    unsigned depth; /* of includes, macros and loops */
+    bool is_hidden; /* by .nolist */
+    bool is_built_in;
+} ListedLine;
+
+/* What the preprocessor needs from the assembler, and what it tells it. */
+typedef struct PreprocHost {
+    const AsmSourceOptions *options;
+    Files *files;
+    Scope *scope;        /* gives the symbols defined so far, and refuses others */
+    const uint8_t *bits; /* the current mode */
+    Text format_name, debug_format_name;
+    Text format_macros; /* source to read before the user's, ending in a NUL */
+    PassKind pass;
+    void (*list)(void *listing, const ListedLine *line); /* may be NULL */
+    void *listing;
+
+    /* Set when the lines given out depend on something that a later pass may see otherwise. */
+    bool saw_tentative_value;
+    bool saw_pass;
+} PreprocHost;
+
+Preproc *preproc_new(Unit *unit, PreprocHost *host);
+
+/* Forgets every macro and goes to the top of the source. */
+void preproc_start(Preproc *pp, ViewId source);
+
+/* Returns false at the end. The line, and the TOKEN_END after it, last until the next call. */
+bool preproc_next(Preproc *pp, Tokens *line);
+
+/* The line of a file that the current line stems from: the outermost macro call, if there is one.
+ */
+Place preproc_origin(const Preproc *pp);
+
+#endif

@@ -1,0 +1,115 @@
+#include "preproc/single.h"
+
+enum { LONGEST_ALIAS_CHAIN = 100 };
+
+static bool takes(const SingleMacro *macro, int64_t count) {
+    return count == ANY_COUNT || count == macro->parameter_count ||
+           (macro->is_greedy && count > 0 && count >= macro->parameter_count - 1);
+}
+
+static SingleMacro *search_chain(Preproc *pp, Atom key, bool only_any_case, int64_t count) {
+    SingleMacro *macro = key < pp->bindings.count ? pp->bindings.items[key].single : NULL;
+    while (macro && ((only_any_case && !macro->any_case) || (macro->is_alias && pp->aliases_off) ||
+                     !takes(macro, count)))
+        macro = macro->next;
+    return macro;
+}
+
+SingleMacro *find_single_taking(Preproc *pp, Atom name, int64_t count) {
+    SingleMacro *exact = search_chain(pp, name, false, count);
+    Atom folded = pp->any_case_singles ? atom_folded(&pp->unit->atoms, name) : name;
+    SingleMacro *loose = folded != name ? search_chain(pp, folded, true, count) : NULL;
+    return loose && (!exact || loose->serial > exact->serial) ? loose : exact;
+}
+
+Atom follow_aliases(Preproc *pp, Atom name) {
+    const SingleMacro *macro;
+    for (int i = 0; i < LONGEST_ALIAS_CHAIN && (macro = find_single(pp, name)) && macro->is_alias;
+         i++)
+        name = macro_name(pp, macro->body[0]);
+    return name;
+}
+
+static inline void set_body(Preproc *pp, SingleMacro *macro, Tokens body) {
+    if (UNLIKELY(body.count > macro->capacity)) {
+        macro->capacity = (uint32_t)MAX(body.count, 2 * (size_t)macro->capacity);
+        macro->body = arena_allocate(&pp->macro_arena, macro->capacity * sizeof(Token));
+    }
+    macro->count = (uint32_t)body.count;
+    for (size_t i = 0; i < body.count; i++)
+        macro->body[i] = body.items[i];
+    if (body.count > 0)
+        macro->body[0].spaced = false;
+}
+
+static Atom key_of(Preproc *pp, const SingleMacro *macro) {
+    return macro->any_case ? atom_folded(&pp->unit->atoms, macro->name) : macro->name;
+}
+
+static void unlink_single(Preproc *pp, const SingleMacro *macro) {
+    SingleMacro **link = &binding_of(pp, key_of(pp, macro))->single;
+    while (*link != macro)
+        link = &(*link)->next;
+    *link = macro->next;
+}
+
+/* Finds the macro that a new one replaces, and warns of those that it only hides. */
+static SingleMacro *find_replaced(Preproc *pp, const SingleMacro *shape) {
+    Text name = unit_text(pp->unit, shape->name);
+    SingleMacro *old = find_single(pp, shape->name);
+    if (old && (old->parameter_count == 0) != (shape->parameter_count == 0)) {
+        warn_at(pp->unit, WARN_DEFINE_PARAMETERS, WHOLE_LINE,
+                "macro '%.*s' is defined both with and without parameters", TEXT_ARGS(name));
+        return NULL;
+    }
+    old = old ? find_single_taking(pp, shape->name, shape->parameter_count) : NULL;
+    if (old && old->any_case != shape->any_case)
+        warn_at(pp->unit, WARN_DEFINE_CASE, WHOLE_LINE,
+                "macro '%.*s' is defined both for one case and for any", TEXT_ARGS(name));
+    else if (old && old->parameter_count != shape->parameter_count)
+        warn_at(pp->unit, WARN_DEFINE_GREEDY, WHOLE_LINE,
+                "this definition of '%.*s' hides part of a greedy one", TEXT_ARGS(name));
+    else
+        return old;
+    return NULL;
+}
+
+void define_single(Preproc *pp, const SingleMacro *shape, Tokens body) {
+    SingleMacro wanted = *shape;
+    if (!wanted.is_alias)
+        wanted.name = follow_aliases(pp, wanted.name);
+    SingleMacro *macro = find_replaced(pp, &wanted);
+    if (macro) {
+        wanted.body = macro->body;
+        wanted.capacity = macro->capacity;
+        wanted.serial = macro->serial;
+        wanted.next = macro->next;
+    } else {
+        macro = arena_allocate(&pp->macro_arena, sizeof *macro);
+        Binding *binding = binding_of(pp, key_of(pp, &wanted));
+        wanted.body = &macro->small_body;
+        wanted.capacity = 1;
+        wanted.serial = pp->next_serial++;
+        wanted.next = binding->single;
+        binding->single = macro;
+        pp->any_case_singles += wanted.any_case;
+    }
+    wanted.is_plain = wanted.parameter_count == 0 && !wanted.magic && !wanted.is_alias;
+    *macro = wanted;
+    set_body(pp, macro, body);
+}
+
+void define_plain(Preproc *pp, Atom name, bool any_case, Tokens body) {
+    SingleMacro *macro = find_single(pp, name);
+    if (macro && macro->is_plain && macro->any_case == any_case)
+        set_body(pp, macro, body);
+    else
+        define_single(pp, &(SingleMacro){.name = name, .any_case = any_case}, body);
+}
+
+void undefine_single(Preproc *pp, Atom name, bool alias_itself) {
+    if (!alias_itself)
+        name = follow_aliases(pp, name);
+    for (SingleMacro *macro; (macro = find_single(pp, name));)
+        unlink_single(pp, macro);
+}

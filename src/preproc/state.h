@@ -1,0 +1,214 @@
+/* The preprocessor's state, shared by the files of this folder.
+ *
+ * A line passes through four steps, in NASM's order:
+ *
+ *     input.c       takes it from a file, or from the body of a macro or a loop
+ *     substitute.c  puts in the arguments of the current call, and %%names and %[...]
+ *     expand.c      expands single-line macros, and paste.c joins what ends up adjacent
+ *     call.c        starts a multi-line macro, if the line names one
+ *
+ * A directive leaves after the second step, and expands what it needs itself. */
+#ifndef PREPROC_STATE_H
+#define PREPROC_STATE_H
+
+#include "preproc/preproc.h"
+
+/* What a %word does, as far as finding the structure of a text needs to know. */
+typedef enum Role {
+    ROLE_UNSEEN, /* not looked up yet */
+    ROLE_NONE,
+    ROLE_TEST, /* %isdef and its kin */
+    /* The rest are directives. */
+    ROLE_PLAIN,
+    ROLE_LINE,
+    ROLE_MACRO,
+    ROLE_END_MACRO,
+    ROLE_REP,
+    ROLE_END_REP,
+    ROLE_IF,
+    ROLE_ELIF,
+    ROLE_ELSE,
+    ROLE_END_IF,
+} Role;
+
+typedef struct Directive {
+    uint8_t role;     /* Role */
+    uint8_t row;      /* in the table of directives or conditions */
+    bool negated;     /* a condition with an n */
+    uint8_t function; /* 1 + the row of the function of this name, or 0: %strlen is both */
+} Directive;
+
+/* A line of a body is lexed and classified once, however often it runs. */
+typedef struct Line {
+    const Token *tokens;
+    uint32_t count;
+    Directive directive;
+    bool substitutes; /* it holds tokens for substitute.c */
+    Place place;
+    /* How many lines ahead the next branch of this conditional, or the end of this %macro or %rep,
+     * is. 0 if the body does not hold it. */
+    uint32_t partner;
+} Line;
+
+/* A macro defined inside another shares the outer one's lines. */
+typedef struct Body {
+    Line *start, *end;
+} Body;
+
+typedef enum ParameterFlag {
+    PARAMETER_EVALUATED = 1 << 0,    /* =x */
+    PARAMETER_QUOTED = 1 << 1,       /* &x */
+    PARAMETER_KEEPS_STRING = 1 << 2, /* &&x */
+    PARAMETER_VERBATIM = 1 << 3,     /* x! */
+    PARAMETER_UNSIGNED = 1 << 4,     /* =x/u */
+} ParameterFlag;
+
+typedef struct Parameter {
+    uint8_t flags; /* ParameterFlag */
+    char radix;    /* the letter of =x/h, or 0 */
+} Parameter;
+
+/* Tokens being gathered, in the line's arena. */
+typedef struct TokenList {
+    Token *items;
+    size_t count, capacity;
+} TokenList;
+
+/* A macro whose body is made afresh at each use, such as __?LINE?__. */
+typedef struct Magic {
+    const char *name;
+    void (*make)(Preproc *pp, const char *detail, TokenList *out);
+    const char *detail;
+} Magic;
+
+typedef struct SingleMacro {
+    Token *body;
+    uint32_t count, capacity;
+    Token small_body; /* most bodies are one token, and live here */
+    uint32_t parameter_count;
+    bool is_plain; /* no parameters, no magic, no alias */
+    bool is_greedy, is_alias, any_case, in_progress;
+    Atom name;
+    uint32_t serial; /* a later definition hides an earlier one */
+    const Parameter *parameters;
+    const Magic *magic;
+    struct SingleMacro *next;
+} SingleMacro;
+
+/* How many arguments a multi-line macro takes. */
+typedef struct Arity {
+    uint32_t fewest, most;
+    bool is_greedy;
+} Arity;
+
+typedef struct MultiMacro {
+    Body body;
+    Arity arity;
+    bool any_case, in_progress, is_unlisted, captures_label;
+    Atom name;
+    uint32_t serial;
+    uint32_t default_count;
+    const Tokens *defaults;
+    struct MultiMacro *next;
+} MultiMacro;
+
+/* The macros of one name. Those that take any case are filed under the lower-case name. */
+typedef struct Binding {
+    SingleMacro *single;
+    MultiMacro *multi;
+} Binding;
+
+typedef struct Call {
+    MultiMacro *macro;
+    const Tokens *arguments;
+    uint32_t count, rotation;
+    uint32_t id; /* the N of ..@N.name */
+    Token name;
+    Tokens label;
+} Call;
+
+typedef enum FrameKind { FRAME_FILE, FRAME_MACRO, FRAME_REP } FrameKind;
+
+/* Something that lines come from. */
+typedef struct Frame {
+    Line *next, *end; /* equal in a file */
+    Line *current;    /* NULL before the first */
+    Call *call;       /* that parameters refer to, if any */
+    struct Frame *outer;
+    FrameKind kind;
+    SiteId site; /* made when something first asks */
+    uint32_t depth;
+    size_t condition_count; /* when the frame began */
+    ArenaMark mark;         /* where its memory begins */
+    union {
+        Call own_call;
+        struct {
+            Line *start;
+            uint64_t rounds_left;
+        } loop;
+        struct {
+            Text rest;
+            Line line;
+            uint32_t line_count; /* read so far */
+        } file;
+    };
+} Frame;
+
+typedef struct Condition {
+    Place opened;
+    bool has_else;
+} Condition;
+
+typedef struct Context {
+    Atom name;
+    uint32_t id;
+} Context;
+
+/* What %stacksize, %arg and %local keep. */
+typedef struct StackLayout {
+    const char *pointer;
+    int64_t slot_size, argument_offset, local_offset;
+} StackLayout;
+
+struct Preproc {
+    Unit *unit;
+    Job *job;
+    PreprocHost *host;
+    Frame *frame;
+    VECTOR(Binding) bindings;     /* by atom */
+    VECTOR(Directive) directives; /* by atom */
+    VECTOR(Condition) conditions;
+    VECTOR(Context) contexts;
+    Arena macro_arena; /* definitions, until the pass ends */
+    Arena frame_arena; /* a stack, like the frames */
+    ArenaMark line_arena_start;
+    struct Pasted *paste_cache;
+
+    TokenVector file_tokens, relexed;
+    VECTOR(Line) gathered;
+    OpVector code;
+
+    uint32_t pass_number; /* from 1 */
+    uint32_t next_id, next_serial;
+    uint32_t any_case_singles; /* how many were ever defined */
+    uint32_t packages_used;    /* a bit for each */
+    uint32_t include_depth, expansion_depth;
+    uint64_t line_count, call_count, token_count;
+    bool needs_finishing; /* the last expansion left work for finish_line */
+    bool sane_empty_arguments, aliases_off;
+    StackLayout stack;
+    Tokens output; /* a line that a directive made for the assembler */
+    int64_t start_time;
+};
+
+static inline Tokens line_tokens(const Line *line) {
+    return (Tokens){line->tokens, line->count};
+}
+
+static inline Binding *binding_of(Preproc *pp, Atom name) {
+    if (UNLIKELY(name >= pp->bindings.count))
+        VECTOR_EXTEND_TO(pp->job, &pp->bindings, pp->unit->atoms.entries.count);
+    return &pp->bindings.items[name];
+}
+
+#endif

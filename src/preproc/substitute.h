@@ -1,0 +1,18 @@
+/* The first step for a line of a macro: parameters become the arguments of the current call, and
+ * %%name a name of that call's own. %[...] is expanded here too. */
+#ifndef PREPROC_SUBSTITUTE_H
+#define PREPROC_SUBSTITUTE_H
+
+#include "preproc/list.h"
+
+Tokens substitute(Preproc *pp, Tokens line);
+
+/* `number` counts from 1. Past the last argument, there are no tokens. */
+static inline Tokens call_argument(const Call *call, uint32_t number) {
+    if (number > call->count)
+        return (Tokens){0};
+    uint32_t index = number - 1 + call->rotation;
+    return call->arguments[index < call->count ? index : index - call->count];
+}
+
+#endif
