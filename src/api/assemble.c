@@ -1,20 +1,9 @@
 #include "assemble/assemble.h"
 
-#include "base/diagnostic.h"
-
-Object *assemble_file(Job *job, const char *path, const AsmSourceOptions *options) {
-    (void)options;
-    report_fatal(job, path, "the assembler is not built yet");
+static void run_assembly(Job *job, void *request) {
+    assemble(job, request);
 }
 
 AsmStatus asm_assemble(const AsmHost *host, const AsmAssembly *assembly) {
-    (void)host;
-    (void)assembly;
-    return ASM_FAILED;
-}
-
-bool asm_find_format(const char *name, AsmFormat *format) {
-    (void)name;
-    *format = ASM_FORMAT_ELF64;
-    return true;
+    return job_run(host, run_assembly, (void *)assembly);
 }

@@ -5,7 +5,10 @@
 #include "asm/assemble.h"
 #include "object/object.h"
 
-/* Returns the object for the source at `path`, or NULL after reporting errors. */
+/* Does all that `request` asks, and writes its outputs unless there is an error. */
+void assemble(Job *job, const AsmAssembly *request);
+
+/* Returns the object for the source at `path`, with its lines, or NULL after reporting errors. */
 Object *assemble_file(Job *job, const char *path, const AsmSourceOptions *options);
 
 #endif

@@ -84,7 +84,7 @@ static bool may_be_directive(Text text) {
 }
 
 static void list_line(Preproc *pp, Text text) {
-    ListedLine listed = {pp->frame->current->place, text, 0, false, false};
+    ListedLine listed = {LISTED_SOURCE, pp->frame->current->place, text, 0, false, false};
     for (const Frame *frame = pp->frame; frame->outer; frame = frame->outer) {
         listed.depth++;
         listed.is_hidden |= frame->kind == FRAME_MACRO && frame->call->macro->is_unlisted;

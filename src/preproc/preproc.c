@@ -120,3 +120,7 @@ bool preproc_next(Preproc *pp, Tokens *tokens) {
     } while (tokens->count == 0);
     return true;
 }
+
+uint64_t preproc_line_count(const Preproc *pp) {
+    return pp->line_count;
+}

@@ -14,8 +14,11 @@ typedef struct Preproc Preproc;
 /* The values of __?PASS?__. */
 typedef enum PassKind { PASS_DEPENDENCIES, PASS_EARLY, PASS_LAST, PASS_PREPROCESS } PassKind;
 
+typedef enum ListedLineKind { LISTED_SOURCE, LISTED_CALL, LISTED_DEFINITION } ListedLineKind;
+
 /* A line as a listing shows it. */
 typedef struct ListedLine {
+    ListedLineKind kind;
     Place place;
     Text text;
     unsigned depth; /* of includes, macros and loops */
@@ -51,5 +54,8 @@ bool preproc_next(Preproc *pp, Tokens *line);
 /* The line of a file that the current line stems from: the outermost macro call, if there is one.
  */
 Place preproc_origin(const Preproc *pp);
+
+/* How many lines this pass has read, with those of macros. */
+uint64_t preproc_line_count(const Preproc *pp);
 
 #endif

@@ -31,6 +31,7 @@ typedef enum KeywordKind {
     KEYWORD_FLOAT_FUNCTION, /* a FloatPart */
     KEYWORD_WIDEN,          /* the size of a unit, plus 1 if it is big-endian */
     KEYWORD_LOGARITHM,      /* a Logarithm */
+    KEYWORD_KIND_COUNT,
 } KeywordKind;
 
 typedef enum FloatPart {

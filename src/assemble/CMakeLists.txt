@@ -1,0 +1,1 @@
+asm_layer(assemble USES preproc x86 object)

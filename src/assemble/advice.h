@@ -1,0 +1,25 @@
+/* Works out what a wrong line was meant to be, and says so. None of this runs for correct code. */
+#ifndef ASSEMBLE_ADVICE_H
+#define ASSEMBLE_ADVICE_H
+
+#include "assemble/operand.h"
+
+/* `at` is no instruction. `label` is the word before it if that has no colon, and so may be the one
+ * at fault; or else NULL. */
+COLD void report_unknown_operation(Assembler *as, const Token *label, const Token *at);
+COLD void report_unknown_directive(Assembler *as, const Token *name);
+COLD void report_reserved_label(Assembler *as, const Token *name);
+COLD void report_bad_operand(Assembler *as, const Token *at);
+
+/* These return false. */
+COLD bool report_after_operand(Assembler *as, const Token *start, const Token *at);
+COLD bool report_unencodable(Assembler *as, const Instruction *instruction, const X86Mode *mode);
+
+/* A label alone on its line with no colon. */
+void note_orphan(Assembler *as, LabelId label, Token name);
+
+/* Once the source has been read: reports undefined symbols, and orphans that are misspelt
+ * instructions. */
+void check_labels(Assembler *as);
+
+#endif

@@ -1,0 +1,187 @@
+/* The driver: read the source, lay it out, build the object.
+ *
+ * Reading once is enough unless the preprocessor, or something as impatient, uses a value that
+ * layout may still change. Then the same loop reads the source again for each pass, as NASM always
+ * does. */
+#include "assemble/assemble.h"
+
+#include "assemble/advice.h"
+#include "assemble/format.h"
+#include "assemble/fragment.h"
+#include "assemble/listing.h"
+#include "assemble/object.h"
+#include "assemble/statement.h"
+#include "assemble/texts.h"
+#include "base/diagnostic.h"
+
+static void use_format(Assembler *as, AsmFormat id) {
+    const AsmSourceOptions *options = &as->request->source;
+    const Format *format = as->format = format_of(id);
+    as->format_state = NULL;
+    *as->object = (Object){.format = id, .path = as->request->path};
+    as->host.format_name = text_of(options->format_name ? options->format_name : format->name);
+    as->host.format_macros = text_of(format->macros);
+    as->host.debug_format_name =
+        text_of(options->debug_information && format->debug_format ? format->debug_format : "");
+    as->words.count = as->labels.count = as->outputs.count = 0;
+    as->pass = as->spare_here = 0;
+    as->is_rereading = as->must_reread = false;
+    labels_init(as);
+}
+
+static Assembler *new_assembler(Job *job, const AsmAssembly *request) {
+    const AsmSourceOptions *options = &request->source;
+    Assembler *as = ARENA_NEW(&job->arena, Assembler);
+    as->job = job;
+    as->unit = unit_new(job);
+    as->request = request;
+    as->object = ARENA_NEW(&job->arena, Object);
+    as->pass_arena = arena_new(job);
+    as->wants_lines = options->debug_information;
+    as->files = (Files){as->unit, options->include_folders, options->include_folder_count,
+                        .missing_is_generated = request->dependencies.missing_is_generated};
+    as->host = (PreprocHost){options, &as->files, &as->critical_scope.scope, &as->mode.bits,
+                             .pass = PASS_EARLY};
+    if (output_wanted(&request->listing) && request->goal == ASM_GOAL_OBJECT) {
+        as->host.listing = as->listing = listing_new(as);
+        as->host.list = listing_add_line;
+    }
+    as->source = files_open_main(&as->files, request->path, request->text, request->text_length);
+    as->preproc = preproc_new(as->unit, &as->host);
+    use_format(as, options->format);
+    return as;
+}
+
+static void start_pass(Assembler *as) {
+    static const X86Optimization levels[] = {
+        [ASM_OPTIMIZE_FULLY] = X86_OX, [ASM_OPTIMIZE_O1] = X86_O1, [ASM_OPTIMIZE_O0] = X86_O0};
+    as->pass++;
+    as->mode = (X86Mode){.bits = as->format->bits,
+                         .optimization = (uint8_t)levels[as->request->source.optimization]};
+    as->mode_is_default = true;
+    as->global_mangling = as->local_mangling = (Mangling){TEXT(""), TEXT("")};
+    unit_start_pass(as->unit);
+    labels_start_pass(as);
+    outputs_start_pass(as);
+    if (as->listing)
+        listing_start_pass(as->listing);
+    preproc_start(as->preproc, as->source);
+}
+
+static bool must_become_flat(const Assembler *as) {
+    return as->saw_origin && as->request->source.format_is_guess &&
+           as->format->id != ASM_FORMAT_BIN;
+}
+
+static void read_source(Assembler *as) {
+    start_pass(as);
+    for (Tokens line; !must_become_flat(as) && preproc_next(as->preproc, &line);) {
+        if (UNLIKELY(as->listing))
+            listing_begin_statement(as->listing, line);
+        assemble_line(as, line);
+        if (UNLIKELY(as->listing))
+            listing_end_statement(as->listing);
+    }
+}
+
+static void reread_until_settled(Assembler *as) {
+    Unit *unit = as->unit;
+    as->is_rereading = true;
+    /* The work of all the passes counts against the limit on lines. */
+    do {
+        as->lines_read += preproc_line_count(as->preproc);
+        if (as->pass > unit->limits[LIMIT_STALLED_PASSES] ||
+            as->pass >= unit->limits[LIMIT_PASSES] ||
+            as->lines_read / 8 > unit->limits[LIMIT_LINES])
+            fatal_at(unit, WHOLE_LINE,
+                     "the labels still move after %u passes, so no layout settles", as->pass);
+        read_source(as);
+    } while (as->labels_moved && !unit->messages.certain_error_count);
+}
+
+/* Returns whether the object is whole. The messages are still held. */
+static bool make_object(Assembler *as) {
+    const Messages *messages = &as->unit->messages;
+    read_source(as);
+    if (must_become_flat(as)) {
+        use_format(as, ASM_FORMAT_BIN);
+        read_source(as);
+    }
+    if (!messages->certain_error_count &&
+        (as->must_reread || as->host.saw_tentative_value || as->host.saw_pass ||
+         as->request->source.preprocess_every_pass))
+        reread_until_settled(as);
+    if (!messages->certain_error_count && as->host.saw_pass) {
+        as->host.pass = PASS_LAST;
+        reread_until_settled(as);
+    }
+    check_labels(as);
+    if (messages->error_count)
+        return false;
+    lay_out(as);
+    build_object(as);
+    return messages->error_count == 0;
+}
+
+Object *assemble_file(Job *job, const char *path, const AsmSourceOptions *options) {
+    AsmAssembly *request = ARENA_NEW(&job->arena, AsmAssembly);
+    *request = (AsmAssembly){.path = path, .source = *options};
+    request->source.format_is_guess = false;
+    Assembler *as = new_assembler(job, request);
+    as->wants_lines = true;
+    bool is_whole = make_object(as);
+    messages_flush(as->unit);
+    return is_whole ? as->object : NULL;
+}
+
+static bool is_an_input(const Assembler *as, const AsmOutput *output) {
+    FileId id;
+    if (output->buffer || !output->path || !file_identify(output->path, &id))
+        return false;
+    FOR_EACH (FoundFile *, found, &as->files.dependencies)
+        if ((*found)->exists && file_id_equal((*found)->file.id, id))
+            return true;
+    return false;
+}
+
+static void refuse_to_overwrite(const Assembler *as, const AsmOutput *output) {
+    if (is_an_input(as, output))
+        report_fatal(as->job, NULL, "the output '%s' is also an input; choose another name",
+                     output->path);
+}
+
+static void write_text(Assembler *as, const AsmOutput *output, Span text) {
+    output_write(as->job, output, &text, 1, FILE_DATA);
+}
+
+void assemble(Job *job, const AsmAssembly *request) {
+    Assembler *as = new_assembler(job, request);
+    Span preprocessed = {0}, listing = {0};
+    if (request->goal != ASM_GOAL_OBJECT) {
+        as->host.pass = request->goal == ASM_GOAL_PREPROCESS ? PASS_PREPROCESS : PASS_DEPENDENCIES;
+        start_pass(as);
+        preprocessed = preprocessed_text(as);
+    } else {
+        bool is_whole = make_object(as);
+        listing = as->listing ? listing_text(as->listing, is_whole) : listing;
+    }
+    messages_flush(as->unit);
+
+    AsmOutput output = request->goal == ASM_GOAL_DEPENDENCIES ? (AsmOutput){0} : request->output;
+    if (request->flat_path && as->saw_origin)
+        output.path = request->flat_path;
+    refuse_to_overwrite(as, &output);
+    refuse_to_overwrite(as, &request->listing);
+    refuse_to_overwrite(as, &request->dependencies.output);
+    if (as->listing)
+        write_text(as, &request->listing, listing);
+    job_checkpoint(job);
+
+    Pieces pieces =
+        request->goal == ASM_GOAL_OBJECT ? as->format->write(as) : (Pieces){&preprocessed, 1, 1};
+    job_checkpoint(job);
+    /* The rule goes first: an object without it could go stale unseen. */
+    if (output_wanted(&request->dependencies.output))
+        write_text(as, &request->dependencies.output, dependency_rule(as));
+    output_write(job, &output, pieces.items, pieces.count, FILE_DATA);
+}
