@@ -63,6 +63,8 @@ static void start_pass(Assembler *as) {
     unit_start_pass(as->unit);
     labels_start_pass(as);
     outputs_start_pass(as);
+    if (as->format->start_pass)
+        as->format->start_pass(as);
     if (as->listing)
         listing_start_pass(as->listing);
     preproc_start(as->preproc, as->source);
@@ -144,7 +146,14 @@ static bool is_an_input(const Assembler *as, const AsmOutput *output) {
     return false;
 }
 
-static void refuse_to_overwrite(const Assembler *as, const AsmOutput *output) {
+AsmOutput object_output(const Assembler *as) {
+    AsmOutput output = as->request->output;
+    if (as->request->flat_path && as->saw_origin)
+        output.path = as->request->flat_path;
+    return output;
+}
+
+void refuse_to_overwrite(const Assembler *as, const AsmOutput *output) {
     if (is_an_input(as, output))
         report_fatal(as->job, NULL, "the output '%s' is also an input; choose another name",
                      output->path);
@@ -167,9 +176,7 @@ void assemble(Job *job, const AsmAssembly *request) {
     }
     messages_flush(as->unit);
 
-    AsmOutput output = request->goal == ASM_GOAL_DEPENDENCIES ? (AsmOutput){0} : request->output;
-    if (request->flat_path && as->saw_origin)
-        output.path = request->flat_path;
+    AsmOutput output = request->goal == ASM_GOAL_DEPENDENCIES ? (AsmOutput){0} : object_output(as);
     refuse_to_overwrite(as, &output);
     refuse_to_overwrite(as, &request->listing);
     refuse_to_overwrite(as, &request->dependencies.output);

@@ -121,7 +121,7 @@ static const Token *declare(Assembler *as, const Token *at, unsigned linkage) {
         return refuse(as, "a comma between names", at);
     if (at->kind != TOKEN_COLON)
         return at;
-    return as->format->declare_symbol ? as->format->declare_symbol(as, label, at + 1) : NULL;
+    return as->format->declare_symbol(as, label, at + 1);
 }
 
 static const Token *set_warning(Assembler *as, const Token *at, unsigned variant) {

@@ -36,6 +36,17 @@ Text take_word(Assembler *as, const Token **at) {
     return unit_spell(as->unit, tokens_between(start, *at));
 }
 
+bool is_setting(const Assembler *as, const Token *at, const char *name) {
+    return unit_is_word(as->unit, *at, name) && at[1].kind == TOKEN_EQUAL;
+}
+
+const Token *refuse_symbol_attributes(Assembler *as, LabelId label, const Token *at) {
+    (void)label;
+    error_at(as->unit, at_token(*at), "only ELF's symbols have attributes such as '%s'",
+             unit_spell_token(as->unit, *at));
+    return NULL;
+}
+
 const Token *read_alignment(Assembler *as, const Token *at, uint64_t *alignment) {
     int64_t number;
     const Token *end = read_critical_number(as, at, &number);

@@ -35,9 +35,13 @@ typedef struct Format {
     const DirectiveRow *directives;
     const SpecialSymbol *special_symbols;
 
+    /* Forgets what the pass before said. May be NULL. */
+    void (*start_pass)(Assembler *as);
+    /* What tells a section from others, if its name does not. May be NULL. */
+    Text (*section_key)(Assembler *as, Text name, const Token *at);
     /* `at` is what follows the name. A new section has only its name, and an alignment of 1. */
     void (*declare_section)(Assembler *as, Section *section, const Token *at, bool is_new);
-    /* Reads what follows the colon of a `global` or its kin. May be NULL, to ignore it. */
+    /* Reads what follows the colon of a `global` or its kin.  */
     const Token *(*declare_symbol)(Assembler *as, LabelId label, const Token *at);
     bool (*can_relocate)(AsmFormat format, RelocationKind kind, unsigned width);
     /* Adds to the object, once all else is in it. May be NULL. */
@@ -54,6 +58,18 @@ const Format *format_of(AsmFormat id);
 /* Takes the tokens up to the next white space off `at`, and spells them. The text lasts until the
  * end of the line. */
 Text take_word(Assembler *as, const Token **at);
+
+/* Whether `at` starts with NAME=. */
+bool is_setting(const Assembler *as, const Token *at, const char *name);
+
+/* The declare_symbol of a format whose symbols have no attributes. */
+const Token *refuse_symbol_attributes(Assembler *as, LabelId label, const Token *at);
+
+/* Where the object goes. */
+AsmOutput object_output(const Assembler *as);
+
+/* Abandons the job if `output` is one of the files that were read. */
+void refuse_to_overwrite(const Assembler *as, const AsmOutput *output);
 
 /* Reads an expression that must be a power of two. */
 const Token *read_alignment(Assembler *as, const Token *at, uint64_t *alignment);

@@ -1,5 +1,178 @@
+/* COFF's additions to the language: kinds of section, COMDAT, `export`, `safeseh` and
+ * `wrt ..imagebase`. */
 #include "assemble/format.h"
+#include "assemble/label.h"
+#include "assemble/object.h"
+#include "object/coff/coff.h"
 
-const Format win64_format = {.id = ASM_FORMAT_WIN64, .name = "win64"};
-const Format win32_format = {.id = ASM_FORMAT_WIN32, .name = "win32"};
-const Format coff_format = {.id = ASM_FORMAT_COFF, .name = "coff"};
+typedef VECTOR(LabelId) Handlers;
+
+/* What one `section` line asks for. */
+typedef struct Attributes {
+    CoffSectionKind kind;
+    uint64_t alignment; /* or 0 */
+    Comdat comdat;      /* with no name if there is none */
+} Attributes;
+
+static bool is_djgpp(const Assembler *as) {
+    return as->format->id == ASM_FORMAT_COFF;
+}
+
+static void start_pass(Assembler *as) {
+    as->format_state = ARENA_NEW(&as->pass_arena, Handlers);
+    as->object->exports.count = 0;
+}
+
+/* Reads SELECTION:NAME. */
+static const Token *read_comdat(Assembler *as, const Token *at, Comdat *comdat) {
+    int64_t selection = 0;
+    const Token *end = read_critical_number(as, at, &selection);
+    if (!end)
+        return NULL;
+    if (selection < COMDAT_NO_DUPLICATES || selection > COMDAT_LARGEST ||
+        end->kind != TOKEN_COLON || end[1].kind == TOKEN_END) {
+        error_at(as->unit, at_token(*at),
+                 "'comdat=' takes a selection from 1 to 6, a colon and a name, as in comdat=2:f");
+        return NULL;
+    }
+    end++;
+    *comdat = (Comdat){take_word(as, &end), (ComdatSelection)selection};
+    return end;
+}
+
+static const Token *read_section_alignment(Assembler *as, const Token *at, uint64_t *alignment) {
+    if (at->kind == TOKEN_INTEGER && at->value == 0)
+        return at + 1; /* the default */
+    const Token *end = read_alignment(as, at, alignment);
+    if (end && *alignment > COFF_MAX_ALIGNMENT)
+        error_at(as->unit, at_token(*at), "COFF cannot align a section to more than 8192 bytes");
+    return end;
+}
+
+static const Token *read_attribute(Assembler *as, const Token *at, Attributes *wanted) {
+    if (is_setting(as, at, "align"))
+        return read_section_alignment(as, at + 2, &wanted->alignment);
+    if (is_setting(as, at, "comdat"))
+        return read_comdat(as, at + 2, &wanted->comdat);
+    Columns columns = at_token(*at);
+    Text word = take_word(as, &at);
+    if (coff_kind_of_keyword(as->format->id, word, &wanted->kind) && is_djgpp(as) &&
+        !(wanted->kind.flags & (SECTION_WRITE | SECTION_EXECUTE)))
+        error_at(as->unit, columns, "the coff format has no '%s' sections; win32 has", word.data);
+    return at; /* other words pass in silence, as sources give ELF's to every format */
+}
+
+/* Many COMDAT sections may have one name. DJGPP's names differ only in their first characters. */
+static Text section_key(Assembler *as, Text name, const Token *at) {
+    if (is_djgpp(as))
+        name.length = MIN(name.length, COFF_SHORT_NAME);
+    while (at->kind != TOKEN_END && !is_setting(as, at, "comdat"))
+        at++;
+    Comdat comdat;
+    if (at->kind == TOKEN_END || !read_comdat(as, at + 2, &comdat))
+        return name;
+    return text_format(&as->unit->line_arena, "%.*s %s%s", TEXT_ARGS(name), comdat.name.data,
+                       comdat.selection == COMDAT_ASSOCIATIVE ? " associated" : "");
+}
+
+static void create_section(Assembler *as, Section *section, Attributes wanted) {
+    section->type = wanted.kind.type;
+    section->flags = wanted.kind.flags;
+    section->alignment = wanted.alignment ? wanted.alignment : wanted.kind.alignment;
+    if (wanted.comdat.name.length > 0) {
+        wanted.comdat.name = text_copy(&as->job->arena, wanted.comdat.name);
+        section->comdat = arena_copy(&as->job->arena, &wanted.comdat, sizeof(Comdat));
+    }
+    if (is_djgpp(as) && section->name.length > COFF_SHORT_NAME) {
+        section->name.length = COFF_SHORT_NAME;
+        warn_at(as->unit, WARN_OTHER, WHOLE_LINE,
+                "the coff format cuts this name to 8 characters: %.*s", TEXT_ARGS(section->name));
+    }
+}
+
+static void declare_section(Assembler *as, Section *section, const Token *at, bool is_new) {
+    Attributes wanted = {.kind = {section->type, section->flags, 0}};
+    if (is_new)
+        wanted.kind = coff_kind_of_name(as->format->id, section->name);
+    while (at && at->kind != TOKEN_END)
+        at = read_attribute(as, at, &wanted);
+    if (is_new) {
+        create_section(as, section, wanted);
+        return;
+    }
+    section->alignment = MAX(section->alignment, wanted.alignment);
+    if (wanted.kind.type != section->type || wanted.kind.flags != section->flags ||
+        (section->comdat && wanted.comdat.selection != section->comdat->selection))
+        warn_at(as->unit, WARN_OTHER, WHOLE_LINE,
+                "section %.*s keeps the attributes that it was first given",
+                TEXT_ARGS(section->name));
+}
+
+static const Token *add_export(Assembler *as, const Token *at, unsigned variant) {
+    (void)variant;
+    Text name = text_copy(&as->job->arena, take_word(as, &at));
+    if (name.length == 0 || at->kind != TOKEN_END)
+        error_at(as->unit, at_token(*at), "'export' takes one name");
+    VECTOR_PUSH(as->job, &as->object->exports, name);
+    return NULL;
+}
+
+static const Token *add_safe_handler(Assembler *as, const Token *at, unsigned variant) {
+    (void)variant;
+    if (at->kind != TOKEN_NAME || at[1].kind != TOKEN_END) {
+        error_at(as->unit, at_token(*at), "'safeseh' takes the label of an exception handler");
+        return NULL;
+    }
+    Handlers *handlers = as->format_state;
+    LabelId handler = find_label(as, *at);
+    VECTOR_PUSH(as->job, handlers, handler);
+    Expression use; /* which has to be defined or imported, like any other */
+    return read_expression(as, at, &use);
+}
+
+static void complete(Assembler *as) {
+    const Handlers *handlers = as->format_state;
+    FOR_EACH (const LabelId, label, handlers) {
+        SymbolId symbol = symbol_for(as, *label);
+        VECTOR_PUSH(as->job, &as->object->safe_handlers, symbol);
+    }
+    /* `align` may ask for more than the format can promise. */
+    FOR_EACH (Section, section, &as->object->sections)
+        section->alignment = MIN(section->alignment, COFF_MAX_ALIGNMENT);
+}
+
+static Pieces write(Assembler *as) {
+    return coff_write_object(as->job, as->object);
+}
+
+static const DirectiveRow directives[] = {{"export", add_export, 0}, {0}};
+static const DirectiveRow directives_win32[] = {
+    {"export", add_export, 0}, {"safeseh", add_safe_handler, 0}, {0}};
+
+static const SpecialSymbol special_symbols_win64[] = {
+    {"..imagebase", RELOCATE_IMAGE_RELATIVE, RELOCATE_RELATIVE, false}, {0}};
+
+#define COFF_FORMAT(format_id, format_name)                                                        \
+    .id = (format_id), .name = (format_name),                                                      \
+    .macros = "%imacro export 1+.nolist\n[export %1]\n%endmacro\n"                                 \
+              "%imacro safeseh 1.nolist\n[safeseh %1]\n%endmacro\n",                               \
+    .start_pass = start_pass, .section_key = section_key, .declare_section = declare_section,      \
+    .declare_symbol = refuse_symbol_attributes, .can_relocate = coff_can_relocate,                 \
+    .complete = complete, .write = write
+
+const Format win64_format = {
+    COFF_FORMAT(ASM_FORMAT_WIN64, "win64"),
+    .family = "win",
+    .debug_format = "cv8",
+    .bits = 64,
+    .directives = directives,
+    .special_symbols = special_symbols_win64,
+};
+
+const Format win32_format = {
+    COFF_FORMAT(ASM_FORMAT_WIN32, "win32"), .family = "win", .debug_format = "cv8", .bits = 32,
+    .directives = directives_win32,
+};
+
+const Format coff_format = {COFF_FORMAT(ASM_FORMAT_COFF, "coff"), .bits = 32,
+                            .directives = directives};

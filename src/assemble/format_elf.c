@@ -85,7 +85,7 @@ static const Token *read_entry_size(Assembler *as, const Token *at, uint64_t siz
 
 static const Token *read_attribute(Assembler *as, const Token *at, Attributes *wanted) {
     Unit *unit = as->unit;
-    if (unit_is_word(unit, *at, "align") && at[1].kind == TOKEN_EQUAL)
+    if (is_setting(as, at, "align"))
         return read_alignment(as, at + 2, &wanted->alignment);
     Keyword keyword = unit_keyword(unit, *at);
     if (keyword.kind == KEYWORD_SIZE || unit_is_word(unit, *at, "pointer"))

@@ -98,6 +98,7 @@ bool define_label(Assembler *as, LabelId id, Token name, Position position) {
     as->labels_moved |= !label->pass || !same_address(as, label->position, position);
     label->position = position;
     label->pass = as->pass;
+    VECTOR_PUSH(as->job, &as->introduced, id);
     label->where = messages_where(as->unit);
     label->column = name.column;
     return true;
@@ -118,6 +119,8 @@ void declare_label(Assembler *as, LabelId id, Token name, Linkage linkage) {
     else
         label->linkage = (uint8_t)MAX(old, linkage);
     as->labels_moved |= label->linkage != old;
+    if (linkage >= LINKAGE_EXTERN)
+        VECTOR_PUSH(as->job, &as->introduced, id);
 }
 
 static Assembler *owner(Scope *scope) {
@@ -228,6 +231,7 @@ void labels_start_pass(Assembler *as) {
         label->orphan_name = NO_ATOM;
         label->is_used = false;
     }
+    as->introduced.count = 0;
     as->parent = NO_ATOM;
     as->labels_moved = false;
 }

@@ -50,9 +50,9 @@ static bool is_in_object(const Assembler *as, const Label *label) {
 
 static void add_symbols(Assembler *as) {
     VECTOR_RESERVE(as->job, &as->object->symbols, as->labels.count);
-    for (LabelId id = 1; id < as->labels.count; id++)
-        if (is_in_object(as, label_at(as, id)))
-            symbol_for(as, id);
+    FOR_EACH (const LabelId, id, &as->introduced)
+        if (is_in_object(as, label_at(as, *id)))
+            symbol_for(as, *id);
     FOR_EACH (const SymbolSize, size, &as->symbol_sizes) {
         SymbolId id = label_at(as, size->label)->symbol;
         Value value;

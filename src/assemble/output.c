@@ -18,11 +18,12 @@ static Output *new_section(Assembler *as, Text name) {
 }
 
 void enter_section(Assembler *as, Text name, const Token *attributes) {
-    Atom atom = atom_intern(&as->unit->atoms, name);
+    Text key = as->format->section_key ? as->format->section_key(as, name, attributes) : name;
+    Atom atom = atom_intern(&as->unit->atoms, key);
     VECTOR_EXTEND_TO(as->job, &as->words, atom + 1);
     SectionId known = as->words.items[atom].section;
     Output *output =
-        known ? as->outputs.items[known - 1] : new_section(as, unit_text(as->unit, atom));
+        known ? as->outputs.items[known - 1] : new_section(as, text_copy(&as->job->arena, name));
     as->words.items[atom].section = output->section + 1;
     as->output = output;
     as->format->declare_section(as, section_of(as, output), attributes, !known);

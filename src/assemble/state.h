@@ -156,7 +156,8 @@ struct Assembler {
 
     VECTOR(Word) words; /* by atom */
     VECTOR(Label) labels;
-    VECTOR(Output *) outputs; /* by SectionId */
+    VECTOR(LabelId) introduced; /* as they were defined or imported, which is the symbols' order */
+    VECTOR(Output *) outputs;   /* by SectionId */
     VECTOR(Fragment) fragments;
     VECTOR(Fixup) fixups;
     VECTOR(SymbolSize) symbol_sizes;
