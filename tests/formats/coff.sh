@@ -12,7 +12,7 @@ same "$all" 'section .text|extern e, unused|required r|common c 12|global g, k|k
 same win64 'section .text|extern e|default rel|mov dword [e + 1], 5|mov byte [d], 5|mov rax, e
     call 100|push e|mov eax, [abs d]|lea rax, [rbx + e wrt ..imagebase]|section .data|d: dq d + 1, e - 1
     dd d wrt ..imagebase, e + 3 wrt ..imagebase'
-warned win32 "zero-extended" 'section .text|a: dq a'
+warned win32 "upper half is zero" 'section .text|a: dq a'
 refused win64 "relocat" 'a: dw a'
 refused win32 "relocat" 'a: db a'
 refused win64 "imagebase" 'a: dq a wrt ..imagebase'

@@ -80,4 +80,4 @@ assert_contains a_label "$("$ASM" -f bin case.asm -o image 2>&1 >/dev/null)"
 refused bin "also an input" '[map case.asm]'
 
 # Reading the source again for each pass forgets the pass before
-placed 'a: jmp b|b:|%if b - a == 2|org 0x100|%endif|section s start=0x200 + (b - a)|dw a'
+placed 'a: jmp b|b:|%if b - a == 2|org 0x100|%endif|section s start=(0x200 + b - a)|dw a'
