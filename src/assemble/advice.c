@@ -225,19 +225,39 @@ static void suggest_mode(Assembler *as, unsigned bits) {
                 is_windows ? "win" : "elf", bits);
 }
 
+static Columns columns_at_fault(const Instruction *instruction, const X86Explanation *why) {
+    return why->operand == X86_NO_OPERAND ? instruction->columns
+                                          : instruction->expressions[why->operand].columns;
+}
+
+static void give_advice(Assembler *as, const X86Explanation *why) {
+    if (why->advice.length > 0)
+        note_at(as->unit, NO_PLACE, "%.*s", TEXT_ARGS(why->advice));
+}
+
 bool report_unencodable(Assembler *as, const Instruction *instruction, const X86Mode *mode) {
     if (as->unit->messages.muted)
         return false;
     X86Explanation why = x86_explain_failure(&as->unit->line_arena, &instruction->x86, mode);
-    error_at(as->unit,
-             why.operand == X86_NO_OPERAND ? instruction->columns
-                                           : instruction->expressions[why.operand].columns,
-             "%.*s", TEXT_ARGS(why.reason));
-    if (why.advice.length > 0)
-        note_at(as->unit, NO_PLACE, "%.*s", TEXT_ARGS(why.advice));
+    error_at(as->unit, columns_at_fault(instruction, &why), "%.*s", TEXT_ARGS(why.reason));
+    give_advice(as, &why);
     if (why.bits && as->mode_is_default)
         suggest_mode(as, why.bits);
     return false;
+}
+
+void report_encoding_warnings(Assembler *as, const Instruction *instruction, const X86Mode *mode,
+                              uint32_t warnings) {
+    for (X86Warning bit = 0; warnings != 0; bit++, warnings >>= 1) {
+        Warning class = warnings & 1 ? warning_named(x86_explain_warning(bit).name) : WARNING_COUNT;
+        if (class == WARNING_COUNT || !warning_is_on(&as->unit->messages, class))
+            continue;
+        X86Explanation why =
+            x86_explain_warning_in(&as->unit->line_arena, &instruction->x86, mode, bit);
+        warn_at(as->unit, class, columns_at_fault(instruction, &why), "%.*s",
+                TEXT_ARGS(why.reason));
+        give_advice(as, &why);
+    }
 }
 
 static bool may_be_a_slip(Assembler *as, const Label *label, Token name) {

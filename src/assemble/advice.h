@@ -15,6 +15,10 @@ COLD void report_bad_operand(Assembler *as, const Token *at);
 COLD bool report_after_operand(Assembler *as, const Token *start, const Token *at);
 COLD bool report_unencodable(Assembler *as, const Instruction *instruction, const X86Mode *mode);
 
+/* `warnings` is as in X86Encoding. */
+COLD void report_encoding_warnings(Assembler *as, const Instruction *instruction,
+                                   const X86Mode *mode, uint32_t warnings);
+
 /* A label alone on its line with no colon. */
 void note_orphan(Assembler *as, LabelId label, Token name);
 

@@ -5,20 +5,11 @@
 #include "assemble/fragment.h"
 #include "assemble/relocate.h"
 #include "assemble/statement.h"
-#include "x86/explain.h"
 
 static Field field_of(const X86Encoding *encoding, size_t index, const Expression *expressions) {
     const X86Field *field = &encoding->fields[index];
     return (Field){field->width, field->kind, (uint8_t)(encoding->length - field->offset),
                    expressions[field->operand].columns};
-}
-
-static COLD void give_warnings(Assembler *as, uint32_t warnings) {
-    for (X86Warning bit = 0; warnings != 0; bit++, warnings >>= 1)
-        if (warnings & 1) {
-            X86WarningText text = x86_explain_warning(bit);
-            warn_at(as->unit, warning_named(text.name), WHOLE_LINE, "%s", text.message);
-        }
 }
 
 typedef struct Branch {
@@ -131,7 +122,8 @@ static void write_instruction(Assembler *as, const Fragment *fragment, Destinati
         error_at(as->unit, WHOLE_LINE, "the size of this instruction does not settle");
         return;
     }
-    give_warnings(as, encoding.warnings);
+    if (encoding.warnings)
+        report_encoding_warnings(as, &deferred->instruction, &deferred->mode, encoding.warnings);
     memcpy(to.bytes, encoding.bytes, encoding.length);
     for (size_t i = 0; i < encoding.field_count; i++)
         fill_field(as, advanced(to, encoding.fields[i].offset), field_of(&encoding, i, expressions),
@@ -172,7 +164,8 @@ static NOINLINE void emit_unsettled(Assembler *as, Instruction *instruction,
         defer(as, instruction);
         return;
     }
-    give_warnings(as, encoding->warnings);
+    if (encoding->warnings)
+        report_encoding_warnings(as, instruction, &as->mode, encoding->warnings);
     if (is_kept && encoding->may_shorten &&
         add_branch(as, instruction, encoding, code_of(as, expressions[0])))
         return;

@@ -76,7 +76,9 @@ static NOINLINE const Token *read_decorators(Assembler *as, const Token *at,
     while (at->kind == TOKEN_LEFT_BRACE) {
         X86Register reg =
             at[1].kind == TOKEN_NAME ? word_of(as, at[1].value)->reg : X86_NO_REGISTER;
-        if (operand && reg && x86_is_mask_register(reg) && at[2].kind == TOKEN_RIGHT_BRACE) {
+        /* The encoding of k0 means no mask at all. */
+        if (operand && reg && x86_is_mask_register(reg) && at[2].kind == TOKEN_RIGHT_BRACE &&
+            !unit_is_word(as->unit, at[1], "k0")) {
             operand->mask = reg;
             at += 3;
             continue;
@@ -85,7 +87,8 @@ static NOINLINE const Token *read_decorators(Assembler *as, const Token *at,
         Text text = read_braced(as, at, &at);
         if (!apply_decorator(text, instruction, operand)) {
             error_at(as->unit, at_tokens(tokens_between(start, at)),
-                     "%s cannot stand here; the decorators are {k1}, {z}, {1to8}, {sae}, {rn-sae} "
+                     "%s cannot stand here; the decorators are {k1} to {k7}, {z}, {1to8}, {sae}, "
+                     "{rn-sae} "
                      "and the like",
                      text.data);
             return NULL;
@@ -116,6 +119,16 @@ static bool make_register(Assembler *as, Columns columns, X86Operand *operand) {
     return true;
 }
 
+/* In [base + displacement, index * scale] the source says which register is which. */
+static void hint_split_address(Code code, X86Operand *operand) {
+    size_t last = code.count;
+    while (last > 0 && code.ops[last - 1].code != OP_REGISTER)
+        last--;
+    operand->hinted = (X86Register)(last > 0 ? code.ops[last - 1].id : X86_NO_REGISTER);
+    operand->hint = X86_HINT_INDEX;
+    operand->flags |= !operand->terms[1] && operand->scales[0] == 1 ? X86_NOSPLIT : 0;
+}
+
 bool evaluate_operand(Assembler *as, Code code, Columns columns, LabelId own_base,
                       X86Operand *operand, bool *is_tentative) {
     Value value;
@@ -139,6 +152,8 @@ bool evaluate_operand(Assembler *as, Code code, Columns columns, LabelId own_bas
     operand->hint = hint.is_summed   ? X86_HINT_SUMMED
                     : hint.is_scaled ? X86_HINT_INDEX
                                      : X86_HINT_BASE;
+    if (UNLIKELY(operand->flags & X86_SPLIT_ADDRESS))
+        hint_split_address(code, operand);
     if (operand->kind == X86_MEMORY)
         return true;
     operand->kind = X86_IMMEDIATE;
@@ -222,6 +237,7 @@ static const Token *read_general_operand(Assembler *as, const Token *at, Instruc
                                          X86Operand *operand, Expression *expression) {
     const Token *first = at;
     size_t start = as->code.count;
+    bool had_segment = instruction->x86.prefixes[X86_SLOT_SEGMENT];
     at = read_address_words(as, read_modifiers(as, at, operand), &instruction->x86, operand);
     if (at && at->kind != TOKEN_LEFT_BRACKET)
         at = read_addend(as, at, start);
@@ -229,6 +245,9 @@ static const Token *read_general_operand(Assembler *as, const Token *at, Instruc
         at = read_brackets(as, at, &instruction->x86, operand, start);
     if (!at)
         return NULL;
+    /* [fs:x] is never RIP-relative by default, but `fs mov eax, [x]` is. */
+    if (had_segment && as->mode.default_rel && !(operand->flags & X86_ABS))
+        operand->flags |= X86_REL;
     *expression = (Expression){start, as->code.count - start, {first->column, at[-1].column}};
     bool is_fine = evaluate_operand(as, code_of(as, *expression), expression->columns,
                                     current_output(as)->base, operand, &instruction->is_tentative);

@@ -44,11 +44,32 @@ static inline const Token *read_prefix(Assembler *as, const Token *at,
     return add_prefix(as, instruction, prefix, *at) ? end : NULL;
 }
 
+/* NASM keeps 32 bits of the count, and x86inc relies on it in `times ((a-$)>>31)+1 rep`. Only such
+ * a shifted count is cut here, so that any other that is too large is refused. */
+static void cut_to_32_bits(Assembler *as, Expression *expression, Value *count) {
+    static const Op cut[] = {{.code = OP_CONSTANT, .number = 32},
+                             {.code = TOKEN_SHIFT_LEFT},
+                             {.code = OP_CONSTANT, .number = 32},
+                             {.code = TOKEN_SIGNED_SHIFT_RIGHT}};
+    Code code = code_of(as, *expression);
+    bool has_shift = false;
+    for (size_t i = 0; i < code.count; i++)
+        has_shift |= code.ops[i].code == TOKEN_SHIFT_RIGHT;
+    if (!has_shift || !value_is_number(count))
+        return;
+    VECTOR_APPEND(as->job, &as->code, cut, COUNT_OF(cut));
+    expression->count += COUNT_OF(cut);
+    count->number = sign_extend((uint64_t)count->number, 4);
+}
+
 /* `start` is where the operation begins, and `at` the count. */
 static NOINLINE const Token *assemble_times(Assembler *as, const Token *start, const Token *at) {
     Expression expression;
     Value count;
-    if (!read_value(as, at, &expression, &count) || !check_count(as, expression, &count))
+    if (!read_value(as, at, &expression, &count))
+        return NULL;
+    cut_to_32_bits(as, &expression, &count);
+    if (!check_count(as, expression, &count))
         return NULL;
     OutputMark mark = mark_output(as);
     /* NASM does not complain of what it makes no copies of. */
