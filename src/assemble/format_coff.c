@@ -5,7 +5,11 @@
 #include "assemble/object.h"
 #include "object/coff/coff.h"
 
-typedef VECTOR(LabelId) Handlers;
+typedef struct State {
+    VECTOR(LabelId) handlers;
+    /* By SectionId: the alignment of each section's kind, or 0 once any line has given `align=`. */
+    VECTOR(uint32_t) default_alignments;
+} State;
 
 /* What one `section` line asks for. */
 typedef struct Attributes {
@@ -19,7 +23,10 @@ static bool is_djgpp(const Assembler *as) {
 }
 
 static void start_pass(Assembler *as) {
-    as->format_state = ARENA_NEW(&as->pass_arena, Handlers);
+    if (!as->format_state)
+        as->format_state = ARENA_NEW(&as->job->arena, State);
+    State *state = as->format_state;
+    state->handlers.count = 0;
     as->object->exports.count = 0;
 }
 
@@ -76,9 +83,10 @@ static Text section_key(Assembler *as, Text name, const Token *at) {
 }
 
 static void create_section(Assembler *as, Section *section, Attributes wanted) {
+    State *state = as->format_state;
+    VECTOR_PUSH(as->job, &state->default_alignments, wanted.kind.alignment);
     section->type = wanted.kind.type;
     section->flags = wanted.kind.flags;
-    section->alignment = wanted.alignment ? wanted.alignment : wanted.kind.alignment;
     if (wanted.comdat.name.length > 0) {
         wanted.comdat.name = text_copy(&as->job->arena, wanted.comdat.name);
         section->comdat = arena_copy(&as->job->arena, &wanted.comdat, sizeof(Comdat));
@@ -96,11 +104,13 @@ static void declare_section(Assembler *as, Section *section, const Token *at, bo
         wanted.kind = coff_kind_of_name(as->format->id, section->name);
     while (at && at->kind != TOKEN_END)
         at = read_attribute(as, at, &wanted);
-    if (is_new) {
+    if (is_new)
         create_section(as, section, wanted);
-        return;
+    if (wanted.alignment != 0) {
+        State *state = as->format_state;
+        state->default_alignments.items[section - as->object->sections.items] = 0;
+        section->alignment = MAX(section->alignment, wanted.alignment);
     }
-    section->alignment = MAX(section->alignment, wanted.alignment);
     if (wanted.kind.type != section->type || wanted.kind.flags != section->flags ||
         (section->comdat && wanted.comdat.selection != section->comdat->selection))
         warn_at(as->unit, WARN_OTHER, WHOLE_LINE,
@@ -123,22 +133,28 @@ static const Token *add_safe_handler(Assembler *as, const Token *at, unsigned va
         error_at(as->unit, at_token(*at), "'safeseh' takes the label of an exception handler");
         return NULL;
     }
-    Handlers *handlers = as->format_state;
+    State *state = as->format_state;
     LabelId handler = find_label(as, *at);
-    VECTOR_PUSH(as->job, handlers, handler);
+    VECTOR_PUSH(as->job, &state->handlers, handler);
     Expression use; /* which has to be defined or imported, like any other */
     return read_expression(as, at, &use);
 }
 
 static void complete(Assembler *as) {
-    const Handlers *handlers = as->format_state;
-    FOR_EACH (const LabelId, label, handlers) {
+    const State *state = as->format_state;
+    FOR_EACH (const LabelId, label, &state->handlers) {
         SymbolId symbol = symbol_for(as, *label);
         VECTOR_PUSH(as->job, &as->object->safe_handlers, symbol);
     }
-    /* `align` may ask for more than the format can promise. */
-    FOR_EACH (Section, section, &as->object->sections)
+    for (size_t id = 0; id < state->default_alignments.count; id++) {
+        Section *section = &as->object->sections.items[id];
+        section->alignment = MAX(section->alignment, state->default_alignments.items[id]);
+        if (section->alignment > COFF_MAX_ALIGNMENT)
+            warn_at(as->unit, WARN_OTHER, WHOLE_LINE,
+                    "section %.*s is aligned to only 8192 bytes, the most that COFF can ask for",
+                    TEXT_ARGS(section->name));
         section->alignment = MIN(section->alignment, COFF_MAX_ALIGNMENT);
+    }
 }
 
 static Pieces write(Assembler *as) {

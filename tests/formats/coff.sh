@@ -29,6 +29,7 @@ same "$windows" 'section a rdata|section .drectve info|db "/x"|section .text dat
 same "$all" 'section a|sectalign 64|section b align=64|align 4|section c align=2|align 4
     section d align=2|section d align=8|section e align=8|section e align=2
     section f data|align 32|section f data|section f'
+same "$windows" 'section a|align 4|section b|align 4|section b align=2|section c rdata|section c align=1'
 warned win64 "attributes" 'section a data|section a rdata'
 warned coff "8 characters" 'section longer_than_8|db 1'
 refused win64 "power of two" 'section a align=3'
@@ -45,6 +46,7 @@ refused win64 "comdat" 'section a comdat=0:name'
 refused win64 "comdat" 'section a comdat=2'
 
 # Directives
+same win32 'section .text|global h|export h|safeseh h|a: jmp h|b:|%if b - a == 2|nop|%endif|h: ret'
 same "$all" 'section .text|global f|export f|export g|export f|f: ret'
 same "$windows" 'export f|section .drectve info|db "/defaultlib:user32.lib "'
 same win32 'section .text|extern e|safeseh h|safeseh e|nop|h: ret|dd e'
