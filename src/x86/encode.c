@@ -132,6 +132,8 @@ static ALWAYS_INLINE X86Fault put_prefixes(X86Encoder *encoder, Numbers numbers,
         rex |= style == X86_PREFIX_REX ? REX : 0;
         at = *cursor;
     }
+    if (UNLIKELY(encoder->traits & X86_NEEDS_REX) && !(form->flags & X86_FORM_LOW_BYTES))
+        rex |= REX;
     if (UNLIKELY(mode->bits != 64) && !fault) {
         fault = check_legacy_mode(encoder, &rex, cursor);
         at = *cursor;
@@ -144,7 +146,6 @@ static ALWAYS_INLINE X86Fault put_prefixes(X86Encoder *encoder, Numbers numbers,
     at += encoder->address_bits == x86_other_address_bits(mode);
 
     if (form->flags & X86_FORM_LEGACY) {
-        rex |= encoder->traits & X86_NEEDS_REX ? REX : 0;
         if (UNLIKELY(encoder->traits & X86_FORBIDS_REX) && rex && !fault)
             fault = X86_FAULT_HIGH_BYTE;
         at = put_legacy(at, form, rex);

@@ -84,7 +84,7 @@ static uint8_t find_valid_mode(const X86Instruction *instruction, X86Mode mode) 
 static bool diagnose_mode(X86Inquiry *inquiry) {
     const X86Instruction *instruction = inquiry->instruction;
     unsigned bits = inquiry->mode->bits;
-    Culprit wide = find_register(instruction, X86_NEEDS_64_BITS | X86_IS_64_BITS);
+    Culprit wide = find_register(instruction, X86_NEEDS_REX | X86_NEEDS_64_BITS | X86_IS_64_BITS);
     if (bits != 64 && wide.reg)
         return x86_blame(inquiry, wide.operand, "`%s` exists only in 64-bit mode",
                          x86_register_name(wide.reg).data);
@@ -123,7 +123,7 @@ static bool diagnose_encoding_prefix(X86Inquiry *inquiry) {
 
 static void explain_high_byte(X86Inquiry *inquiry) {
     Culprit high = find_register(inquiry->instruction, X86_FORBIDS_REX);
-    Culprit other = find_register(inquiry->instruction, X86_NEEDS_64_BITS);
+    Culprit other = find_register(inquiry->instruction, X86_NEEDS_REX | X86_NEEDS_64_BITS);
     if (!other.reg)
         other = find_register(inquiry->instruction, X86_IS_64_BITS);
     const char *name = x86_register_name(high.reg).data;

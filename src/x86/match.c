@@ -111,8 +111,8 @@ static bool takes_offset(const X86Encoder *encoder, const X86Operand *operand) {
     if (encoder->mode->bits != 64)
         return operand->displacement_size != 1;
     return !x86_wants_rip(encoder, operand) &&
-           (operand->displacement_size == 8 ||
-            encoder->instruction->prefixes[X86_SLOT_ADDRESS_SIZE] == X86_PREFIX_A32);
+           (operand->displacement_size == 8) !=
+               (encoder->instruction->prefixes[X86_SLOT_ADDRESS_SIZE] == X86_PREFIX_A32);
 }
 
 static bool takes_broadcast(const X86Parameter *parameter, const X86Operand *operand) {
@@ -150,7 +150,8 @@ static bool takes_operand(const X86Encoder *encoder, const X86Parameter *paramet
         return takes_small(encoder, parameter, operand);
     case X86_TAKES_RELATIVE:
         return operand->size == 0 || operand->size * 8 == encoder->form->operand_bits;
-    case X86_TAKES_REGISTER:
+    case X86_TAKES_REGISTER: /* kand word k1, k2, k3 */
+        return size_agrees || parameter->size == 0;
     case X86_TAKES_SIB:
         break;
     }
@@ -207,6 +208,10 @@ static NOINLINE bool passes_closer_look(const X86Encoder *encoder, bool unusual)
         return false;
     if (unusual && encoder->mode->cpu.level && encoder->form->level > encoder->mode->cpu.level)
         return false;
+    /* NASM's own spellings of the four-register instructions stop at zmm15, as they do there. */
+    const uint32_t respelt = X86_FORM_REGISTER_SET | X86_FORM_ALIAS;
+    if ((encoder->form->flags & respelt) == respelt && (encoder->traits & X86_NEEDS_EVEX))
+        return false;
     return !(encoder->form->flags & X86_FORM_NATIVE) || has_wanted_size(encoder);
 }
 
@@ -245,8 +250,8 @@ bool x86_match(X86Encoder *encoder) {
             continue;
         encoder->form = form;
         encoder->shape = shape;
-        bool settled =
-            !unusual && shape->first_checked == count && !(form->flags & X86_FORM_NATIVE);
+        bool settled = !unusual && shape->first_checked == count &&
+                       !(form->flags & (X86_FORM_NATIVE | X86_FORM_REGISTER_SET));
         if (settled || passes_closer_look(encoder, unusual))
             return true;
     }

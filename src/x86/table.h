@@ -55,7 +55,7 @@ typedef struct X86Parameter {
     uint8_t kind;  /* X86ParameterKind */
     uint8_t class; /* X86Class: of the register, or of a vector index */
     X86Register fixed;
-    uint8_t size;           /* of the memory or the immediate, in bytes; 0 for any */
+    uint8_t size;           /* of the memory, immediate or mask, in bytes; 0 for any */
     uint8_t broadcast;      /* the size of an element that can be broadcast, or 0 */
     uint8_t required_marks; /* X86_MARKS */
     uint8_t allowed_marks;

@@ -37,7 +37,7 @@ static bool now_and_then(Sampler *sampler, unsigned one_in) {
 static X86Register pick_register(Sampler *sampler, unsigned class) {
     unsigned ruled_out = sampler->form->flags & X86_FORM_EVEX ? 0 : X86_NEEDS_EVEX;
     if (sampler->mode.bits != 64)
-        ruled_out |= X86_NEEDS_64_BITS;
+        ruled_out |= X86_NEEDS_REX | X86_NEEDS_64_BITS;
     for (;;) {
         X86Register reg = (X86Register)below(sampler, X86_REGISTER_LIMIT);
         X86RegisterInfo info = x86_registers[reg];
@@ -145,6 +145,8 @@ static X86Operand pick_operand(Sampler *sampler, unsigned at) {
         operand = pick_memory(sampler, parameter);
     else if (!operand.reg)
         operand.reg = pick_register(sampler, parameter->class);
+    if (parameter->kind == X86_TAKES_REGISTER && below(sampler, 2))
+        operand.size = parameter->size;
 
     operand.flags |=
         below(sampler, 2) && sampler->varied ? parameter->allowed_marks : parameter->required_marks;

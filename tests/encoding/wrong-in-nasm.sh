@@ -20,6 +20,7 @@ done <<'ROWS'
 64 | vmgexit | f3 0f 01 d9
 64 | retw 8 | 66 c2 08 00
 64 | kmov k1, eax | c5 fb 92 c8
+64 | kandn word k0, k0, k0 | c5 fc 42 c0
 32 | {evex} vmovq xmm0, [eax] | 62 f1 fe 08 7e 00
 32 | enqcmd eax, [ebx] | f2 0f 38 f8 03
 16 | wrssd [bx], eax | 0f 38 f6 07

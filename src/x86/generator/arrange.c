@@ -45,6 +45,7 @@ static void require_sizes(Entry *entry, const Entry *first, const Entry *end) {
 
 static bool needs_closer_look(const X86Parameter *parameter) {
     return parameter->required_marks ||
+           (parameter->kind == X86_TAKES_REGISTER && parameter->size) ||
            (parameter->kind != X86_TAKES_REGISTER && parameter->kind != X86_TAKES_MEMORY);
 }
 

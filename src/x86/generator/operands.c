@@ -128,6 +128,9 @@ static void read_alternative(Reader *reader, char *text) {
     } else if (vector_size(reader, text)) {
         reader->vector_size = vector_size(reader, text);
         accept_class(reader, vector_class(reader->vector_size));
+    } else if (text[0] == 'k') {
+        accept_class(reader, X86_CLASS_K);
+        reader->parameter->size = parse_size(reader, text + 1);
     } else if (read_fixed_register(reader, text) || read_immediate(reader, text)) {
         return;
     } else if (strcmp(text, "sib") == 0) {

@@ -32,7 +32,7 @@ static uint8_t traits_of(const Bank *bank, unsigned number) {
     if (bank->first == X86_AH)
         return X86_FORBIDS_REX;
     if (bank->first == X86_AL && number >= 4)
-        return X86_NEEDS_REX | X86_NEEDS_64_BITS;
+        return X86_NEEDS_REX;
     if (number >= 16)
         return X86_NEEDS_EVEX | X86_NEEDS_64_BITS;
     bool extended = number >= 8 && bank->class != X86_CLASS_CONTROL;
