@@ -170,7 +170,8 @@ static const Token *obey_pragma(Assembler *as, const Token *at, unsigned variant
     const Format *format = as->format;
     bool is_for_output = unit_is_word(unit, *at, "output") ||
                          unit_is_word(unit, *at, format->name) ||
-                         (format->family && unit_is_word(unit, *at, format->family));
+                         (format->family && unit_is_word(unit, *at, format->family)) ||
+                         (format->ancestor && unit_is_word(unit, *at, format->ancestor));
     if (unit_is_word(unit, *at, "ignore"))
         return NULL;
     if (at->kind == TOKEN_END || at[1].kind == TOKEN_END) {

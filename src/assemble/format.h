@@ -29,6 +29,7 @@ typedef struct Format {
     AsmFormat id;
     const char *name;
     const char *family;       /* another name for it in %pragma, or NULL */
+    const char *ancestor;     /* a format whose pragmas it obeys too, or NULL */
     const char *debug_format; /* or NULL */
     uint8_t bits;             /* the mode that a source starts in */
     const char *macros;       /* the plain forms of its directives */

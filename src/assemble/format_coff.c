@@ -179,6 +179,7 @@ static const SpecialSymbol special_symbols_win64[] = {
 const Format win64_format = {
     COFF_FORMAT(ASM_FORMAT_WIN64, "win64"),
     .family = "win",
+    .ancestor = "coff",
     .debug_format = "cv8",
     .bits = 64,
     .directives = directives,
@@ -186,7 +187,11 @@ const Format win64_format = {
 };
 
 const Format win32_format = {
-    COFF_FORMAT(ASM_FORMAT_WIN32, "win32"), .family = "win", .debug_format = "cv8", .bits = 32,
+    COFF_FORMAT(ASM_FORMAT_WIN32, "win32"),
+    .family = "win",
+    .ancestor = "coff",
+    .debug_format = "cv8",
+    .bits = 32,
     .directives = directives_win32,
 };
 

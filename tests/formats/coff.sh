@@ -46,6 +46,7 @@ refused win64 "comdat" 'section a comdat=0:name'
 refused win64 "comdat" 'section a comdat=2'
 
 # Directives
+same "$all" 'section .text|%pragma coff gprefix _|%pragma win gsuffix _|global f|f: ret'
 same win32 'section .text|global h|export h|safeseh h|a: jmp h|b:|%if b - a == 2|nop|%endif|h: ret'
 same "$all" 'section .text|global f|export f|export g|export f|f: ret'
 same "$windows" 'export f|section .drectve info|db "/defaultlib:user32.lib "'
