@@ -10,7 +10,9 @@ static ALWAYS_INLINE uint32_t classify(X86Encoder *encoder, const X86Operand *op
         const X86RegisterInfo *info = &x86_registers[operand->reg];
         encoder->numbers[at] = info->number;
         *traits |= info->traits;
-        if (UNLIKELY(operand->size != 0) && info->size != 0 && operand->size != info->size)
+        /* On a vector register it may be the size of an element: insertps xmm0, dword xmm1, 0 */
+        if (UNLIKELY(operand->size != 0) && info->class <= X86_CLASS_SEGMENT &&
+            operand->size != info->size)
             x86_warn(encoder, X86_WARN_REGISTER_SIZE);
         return info->signature;
     }

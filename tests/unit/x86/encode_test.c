@@ -113,6 +113,10 @@ static void warnings_have_nasms_names(void **state) {
     assert_int_equal(encode(INSTRUCTION("add", reg("al"), constant(-256)), LONG_MODE).warnings, 0);
     assert_warns("number-overflow", INSTRUCTION("add", reg("al"), constant(256)));
     assert_warns("number-overflow", INSTRUCTION("and", reg("rax"), constant(UINT32_MAX)));
+    assert_int_equal(
+        encode(INSTRUCTION("insertps", reg("xmm0"), sized(4, reg("xmm1")), constant(0)), LONG_MODE)
+            .warnings,
+        0);
     assert_warns("regsize", INSTRUCTION("inc", sized(1, reg("eax"))));
     X86Instruction *store = INSTRUCTION("mov", at("rax"), reg("eax"));
     store->prefixes[X86_SLOT_LOCK] = x86_find_prefix(TEXT("lock"));
