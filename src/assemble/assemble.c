@@ -59,7 +59,7 @@ static void start_pass(Assembler *as) {
     as->mode = (X86Mode){.bits = as->format->bits,
                          .optimization = (uint8_t)levels[as->request->source.optimization]};
     as->mode_is_default = true;
-    as->global_mangling = as->local_mangling = (Mangling){TEXT(""), TEXT("")};
+    as->global_mangling = as->local_mangling = (Mangling){0};
     unit_start_pass(as->unit);
     labels_start_pass(as);
     outputs_start_pass(as);

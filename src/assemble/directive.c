@@ -156,8 +156,10 @@ static bool set_mangling(Assembler *as, Token name, const Token *at) {
     };
     for (size_t i = 0; i < COUNT_OF(affixes); i++)
         if (unit_is_word(as->unit, name, affixes[i].name)) {
-            Text text = text_copy(&as->job->arena, take_rest(as, &at));
-            memcpy((char *)as + affixes[i].member, &text, sizeof text);
+            /* The first setting holds, so that a source can put the more specific first. */
+            Text *affix = (Text *)((char *)as + affixes[i].member);
+            if (!affix->data)
+                *affix = text_copy(&as->job->arena, take_rest(as, &at));
             return true;
         }
     return false;

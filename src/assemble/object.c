@@ -10,8 +10,9 @@ static Text mangled_name(Assembler *as, const Label *label) {
         label->linkage == LINKAGE_LOCAL ? &as->local_mangling : &as->global_mangling;
     if (mangling->prefix.length == 0 && mangling->postfix.length == 0)
         return name;
-    return text_format(&as->job->arena, "%s%.*s%s", mangling->prefix.data, TEXT_ARGS(name),
-                       mangling->postfix.data);
+    return text_format(&as->job->arena, "%s%.*s%s",
+                       mangling->prefix.length ? mangling->prefix.data : "", TEXT_ARGS(name),
+                       mangling->postfix.length ? mangling->postfix.data : "");
 }
 
 static Symbol make_symbol(Assembler *as, const Label *label) {

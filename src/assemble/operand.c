@@ -219,8 +219,8 @@ static inline const Token *read_brackets(Assembler *as, const Token *at,
                                          X86Instruction *instruction, X86Operand *operand,
                                          size_t start) {
     operand->kind = X86_MEMORY;
-    if (!(at = read_address_words(as, at + 1, instruction, operand)) ||
-        !(at = read_addend(as, at, start)))
+    at = read_address_words(as, at + 1, instruction, operand);
+    if (!at || (at->kind != TOKEN_COMMA && !(at = read_addend(as, at, start))))
         return NULL;
     if (UNLIKELY(at->kind == TOKEN_COMMA)) {
         operand->flags |= X86_SPLIT_ADDRESS;

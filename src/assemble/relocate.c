@@ -177,7 +177,9 @@ void fill_field(Assembler *as, Destination to, Field field, Code code) {
     RelocationKind kind = reference.is_relative            ? RELOCATE_RELATIVE
                           : field.kind == X86_FIELD_SIGNED ? RELOCATE_ABSOLUTE_SIGNED
                                                            : RELOCATE_ABSOLUTE;
-    if (value.wrt && !apply_special(as, &value, code, to, field, &reference, &kind))
+    /* A plain number is the same whatever it is taken with respect to. */
+    if (value.wrt && reference.base &&
+        !apply_special(as, &value, code, to, field, &reference, &kind))
         return;
     if (kind == RELOCATE_RELATIVE && reference.base == as->outputs.items[to.section]->base) {
         store_distance(as, to, field, wrapping_sum(reference.addend, -to.address));

@@ -8,6 +8,9 @@
 /* A long line is shown from a little before the fault. */
 enum { WIDEST_EXCERPT = 160, CONTEXT_BEFORE_FAULT = 60 };
 
+/* A note with no place of its own hangs under the excerpt before it. */
+#define NOTE_MARGIN "      = "
+
 static const struct {
     const char *name, *colour;
 } severities[] = {
@@ -35,7 +38,7 @@ static bool continues_character(char byte) {
 static void print_safely(FILE *stream, const char *text, size_t length) {
     for (size_t i = 0; i < length; i++) {
         unsigned char byte = (unsigned char)text[i];
-        fputc((byte < ' ' && byte != '\t' && byte != '\n') || byte == 0x7f ? '?' : byte, stream);
+        fputc((byte < ' ' && byte != '\t') || byte == 0x7f ? '?' : byte, stream);
     }
 }
 
@@ -77,13 +80,27 @@ static void print_place(FILE *stream, ReportStyle style, const AsmDiagnostic *di
     fputs(": ", stream);
 }
 
+/* The later lines of a message are indented, so that none can pass for a message itself. */
+static void print_message(FILE *stream, const char *text) {
+    for (;; text++) {
+        size_t length = strcspn(text, "\n");
+        print_safely(stream, text, length);
+        if (!*(text += length))
+            return;
+        fprintf(stream, "\n%*s", (int)strlen(NOTE_MARGIN "note: "), "");
+    }
+}
+
 static void print_for_people(FILE *stream, ReportStyle style, const AsmDiagnostic *diagnostic) {
     Palette palette = choose_palette(stream, diagnostic->severity);
     fputs(palette.bold, stream);
-    print_place(stream, style, diagnostic);
+    if (diagnostic->severity == ASM_NOTE && !diagnostic->file)
+        fputs(NOTE_MARGIN, stream);
+    else
+        print_place(stream, style, diagnostic);
     fprintf(stream, "%s%s:%s ", palette.severity, severities[diagnostic->severity].name,
             palette.plain);
-    print_safely(stream, diagnostic->message, strlen(diagnostic->message));
+    print_message(stream, diagnostic->message);
     if (diagnostic->warning)
         fprintf(stream, " [-w+%s%s]", diagnostic->severity == ASM_ERROR ? "error=" : "",
                 diagnostic->warning);

@@ -87,8 +87,9 @@ void do_pragma(Preproc *pp, Tokens operands, unsigned variant) {
     (void)variant;
     Unit *unit = pp->unit;
     Tokens line = expand_fully(pp, operands);
-    if (line.count == 0) {
-        warn_at(unit, WARN_PRAGMA_EMPTY, WHOLE_LINE, "this %%pragma is empty");
+    if (line.items[0].kind != TOKEN_NAME) {
+        warn_at(unit, line.count ? WARN_PRAGMA_BAD : WARN_PRAGMA_EMPTY, WHOLE_LINE,
+                "this %%pragma has no namespace");
     } else if (unit_is_word(unit, line.items[0], "limit")) {
         set_limit(pp, tokens_from(line, 1));
     } else if (!unit_is_word(unit, line.items[0], "preproc")) {

@@ -50,13 +50,22 @@ static inline void push_expanding(Expander *e, Token token) {
         expand_top(e);
 }
 
-static void push_argument(Expander *e, Tokens argument, Token place) {
+static void push_special(Expander *e, Use *use, Token token);
+
+static inline bool is_special(Token token) {
+    return token.kind >= TOKEN_CALLED_NAME && token.kind <= TOKEN_OPTIONAL_COMMA;
+}
+
+static void push_argument(Expander *e, Use *use, Tokens argument, Token place) {
     e->pp->token_count += argument.count;
     check_limit(e->pp->unit, LIMIT_MACRO_TOKENS, e->pp->token_count);
     for (size_t i = argument.count; i-- > 0;) {
         Token token = argument.items[i];
         token.spaced &= i > 0;
-        push_expanding(e, token);
+        if (is_special(token))
+            push_special(e, use, token);
+        else
+            push_expanding(e, token);
     }
     e->top->spaced |= place.spaced;
 }
@@ -82,11 +91,11 @@ static void push_body(Expander *e, Use *use, Tokens body) {
     for (size_t i = body.count; i-- > 0;) {
         Token token = body.items[i];
         ptrdiff_t before = e->end - e->top;
-        if (token.kind < TOKEN_CALLED_NAME || token.kind > TOKEN_OPTIONAL_COMMA) {
+        if (!is_special(token)) {
             push_expanding(e, token);
         } else if (token.kind == TOKEN_ARGUMENT && token.value < use->arguments.count) {
             use->tail_is_blank = true;
-            push_argument(e, use->arguments.items[token.value], token);
+            push_argument(e, use, use->arguments.items[token.value], token);
         } else {
             push_special(e, use, token);
         }

@@ -19,7 +19,7 @@ static Tokens all_arguments(Preproc *pp, Arguments arguments) {
 
 /* `otherwise` is for an argument that is left out, or is wrong and has been reported. */
 static int64_t number_argument(Preproc *pp, Arguments arguments, size_t index, int64_t otherwise) {
-    if (index < arguments.count)
+    if (index < arguments.count && (index == 0 || arguments.items[index].count > 0))
         evaluate_line(pp, argument_line(pp, arguments, index), &otherwise);
     return otherwise;
 }

@@ -12,7 +12,11 @@ static const Token *parse_count(Preproc *pp, const Token *at, uint32_t *count) {
         return NULL;
     }
     at = parse_integer(pp->unit, at, &number);
-    *count = (uint32_t)MIN((uint64_t)number, INT32_MAX);
+    *count = (uint32_t)number;
+    if (at && (uint64_t)number > INT32_MAX) {
+        error_at(pp->unit, at_token(at[-1]), "no macro can have so many parameters");
+        return NULL;
+    }
     return at;
 }
 

@@ -10,8 +10,12 @@
 /* Replaces the last token of `list` with whatever it and `right` spell together. */
 void paste_onto(Preproc *pp, TokenList *list, Token right);
 
+/* Whether the two might be read as one if they were printed. A sign may continue 1e. */
 static inline bool tokens_touch(Token left, Token right) {
-    return !right.spaced && token_is_word(right) && token_is_word(left);
+    if (right.spaced || !token_is_word(left))
+        return false;
+    return token_is_word(right) ||
+           (left.kind == TOKEN_FLOAT && (right.kind == TOKEN_PLUS || right.kind == TOKEN_MINUS));
 }
 
 /* Applies %+, and joins names with what touches them. Returns whether anything changed. */
