@@ -1,6 +1,6 @@
 /* spoil ROUNDS FILE INPUT...
  *
- * Links the inputs into a shared library many times, each with FILE cut short or with a few of its
+ * Links the inputs many times, each with FILE cut short or with a few of its
  * bytes changed, and then once for each allocation with that allocation failing. A link may succeed
  * or report an error, but not crash, leak or fail silently. */
 #include "asm/link.h"
@@ -74,10 +74,10 @@ static void spoil(Trial *trial, const uint8_t *original, size_t size, uint64_t s
     static const uint8_t edges[] = {0, 1, 2, 8, 0x7f, 0x80, 0xff};
     memcpy(bytes, original, size);
     trial->link.collect_sections = seed % 2;
-    trial->link.elf.no_undefined = seed % 3 == 0;
+    trial->link.kind = seed % 16 == 0 ? ASM_IMAGE_SHARED : (AsmImageKind)(seed % 3);
     if (seed % 16 == 0) {
         AsmStatus status = try_link(trial, bytes, random_below(&seed, size), SIZE_MAX);
-        require(status == ASM_OK || trial->names_file || trial->link.elf.no_undefined,
+        require(status == ASM_OK || trial->names_file,
                 "the error for a truncated file does not name it");
         return;
     }
@@ -103,7 +103,7 @@ int main(int argc, char **argv) {
 
     for (uint64_t seed = strtoull(argv[1], NULL, 10); seed > 0; seed--)
         spoil(&trial, original, size, seed);
-    trial.link.elf.no_undefined = false;
+    trial.link.kind = ASM_IMAGE_SHARED;
     AsmStatus status = ASM_OUT_OF_MEMORY;
     for (size_t allowed = 0; status == ASM_OUT_OF_MEMORY; allowed++)
         status = try_link(&trial, original, size, allowed);
