@@ -61,6 +61,9 @@ typedef struct AsmElfOptions {
     AsmNames run_paths;
     bool run_paths_come_first; /* DT_RPATH rather than DT_RUNPATH */
     AsmNames version_scripts;
+    /* Files that list what an executable is to export. In a shared library, only what they list can
+     * be replaced by other modules. */
+    AsmNames dynamic_lists;
     AsmNames hidden_archives; /* --exclude-libs: file names, or "ALL" */
     bool export_all;          /* from an executable */
     AsmSymbolic symbolic;

@@ -272,6 +272,7 @@ static const Option rows[] = {
     {"--enable-new-dtags", OPTION_FLAG, option_set_bool, ELF(run_paths_come_first), false},
     {"--disable-new-dtags", OPTION_FLAG, option_set_bool, ELF(run_paths_come_first), true},
     {"--version-script", OPTION_VALUE, add_name, ELF(version_scripts), 0},
+    {"--dynamic-list", OPTION_VALUE, add_name, ELF(dynamic_lists), 0},
     {"--exclude-libs", OPTION_VALUE, add_listed_names, ELF(hidden_archives), 0},
     {"-E", OPTION_FLAG, option_set_bool, ELF(export_all), true},
     {"--export-dynamic", OPTION_FLAG, option_set_bool, ELF(export_all), true},
@@ -314,7 +315,7 @@ static const Option rows[] = {
     {"-n", OPTION_FLAG, refuse, 0, 0},
     {"--nmagic", OPTION_FLAG, refuse, 0, 0},
     {"--defsym", OPTION_VALUE, refuse, 0, 0},
-    {"--dynamic-list", OPTION_VALUE, refuse, 0, 0},
+
     {"--emit-relocs", OPTION_FLAG, refuse, 0, 0},
     {"--export-dynamic-symbol", OPTION_VALUE, refuse, 0, 0},
     {"--unresolved-symbols", OPTION_VALUE, refuse, 0, 0},

@@ -4,8 +4,13 @@
 
 /* The numbers are those of DWARF 5, section 7. */
 enum {
-    OP_EXTENDED, OP_COPY, OP_ADVANCE_ADDRESS, OP_ADVANCE_LINE, OP_SET_FILE,
-    OP_CONSTANT_ADVANCE = 8, OP_FIXED_ADVANCE,
+    OP_EXTENDED,
+    OP_COPY,
+    OP_ADVANCE_ADDRESS,
+    OP_ADVANCE_LINE,
+    OP_SET_FILE,
+    OP_CONSTANT_ADVANCE = 8,
+    OP_FIXED_ADVANCE,
 };
 enum { EXTENDED_END_SEQUENCE = 1, EXTENDED_SET_ADDRESS };
 enum { CONTENT_PATH = 1, CONTENT_FOLDER };
@@ -34,7 +39,8 @@ static void skip(Reader *reader, uint64_t size) {
 }
 
 static uint64_t read_fixed(Reader *reader, size_t width) {
-    uint64_t value = width <= reader->end - reader->at ? load_le(reader->bytes + reader->at, width) : 0;
+    uint64_t value =
+        width <= reader->end - reader->at ? load_le(reader->bytes + reader->at, width) : 0;
     skip(reader, width);
     return value;
 }
@@ -51,7 +57,9 @@ static uint64_t read_leb128(Reader *reader, bool is_signed) {
 }
 
 static const char *string_at(const uint8_t *bytes, uint64_t offset, uint64_t end) {
-    return bytes && offset < end && memchr(bytes + offset, '\0', end - offset) ? (const char *)bytes + offset : "";
+    return bytes && offset < end && memchr(bytes + offset, '\0', end - offset)
+               ? (const char *)bytes + offset
+               : "";
 }
 
 static const char *read_string(Reader *reader) {
@@ -63,15 +71,19 @@ static const char *read_string(Reader *reader) {
 /* The section and offset that the field here refers to. */
 static SourceLine read_place(Reader *reader, uint64_t width) {
     const Relocations *all = &reader->relocations;
-    while (reader->next_relocation < all->count && all->items[reader->next_relocation].offset < reader->at)
+    while (reader->next_relocation < all->count &&
+           all->items[reader->next_relocation].offset < reader->at)
         reader->next_relocation++;
-    const Relocation *relocation = reader->next_relocation < all->count ? &all->items[reader->next_relocation] : NULL;
-    bool is_here = relocation && relocation->offset == reader->at && relocation->symbol != NO_SYMBOL;
+    const Relocation *relocation =
+        reader->next_relocation < all->count ? &all->items[reader->next_relocation] : NULL;
+    bool is_here =
+        relocation && relocation->offset == reader->at && relocation->symbol != NO_SYMBOL;
     skip(reader, width);
     if (!is_here)
         return (SourceLine){.section = SECTION_UNDEFINED};
     const Symbol *symbol = &reader->object->symbols.items[relocation->symbol];
-    return (SourceLine){.offset = symbol->value + (uint64_t)relocation->addend, .section = symbol->section};
+    return (SourceLine){.offset = symbol->value + (uint64_t)relocation->addend,
+                        .section = symbol->section};
 }
 
 static const char *read_string_by_offset(Reader *reader) {
@@ -116,7 +128,8 @@ static void read_described_paths(Reader *reader, Paths *paths) {
     const Reader description = *reader;
     for (uint64_t i = 0; i < 2 * field_count; i++)
         read_leb128(reader, false);
-    for (uint64_t left = read_leb128(reader, false); left > 0 && field_count > 0 && reader->at < reader->end; left--) {
+    for (uint64_t left = read_leb128(reader, false);
+         left > 0 && field_count > 0 && reader->at < reader->end; left--) {
         Reader fields = description;
         const char *name = "";
         uint64_t folder = 0;
@@ -164,7 +177,8 @@ typedef struct Machine {
 static const Machine first_state = {{.section = SECTION_UNDEFINED, .line = 1}, 1};
 
 static void add_row(Reader *reader, Machine *machine) {
-    machine->row.file = machine->file < reader->files.count ? reader->files.items[machine->file] : "";
+    machine->row.file =
+        machine->file < reader->files.count ? reader->files.items[machine->file] : "";
     if (*machine->row.file && machine->row.line > 0)
         VECTOR_PUSH(reader->job, &reader->object->lines, machine->row);
 }
@@ -228,10 +242,12 @@ static void read_table(Reader *reader) {
 
 void read_source_lines(Job *job, Object *object) {
     FOR_EACH (const Section, section, &object->sections) {
-        if (!text_equal(section->name, TEXT(".debug_line")) || !section->bytes || (section->flags & SECTION_COMPRESSED))
+        if (!text_equal(section->name, TEXT(".debug_line")) || !section->bytes ||
+            (section->flags & SECTION_COMPRESSED))
             continue;
         Relocations scratch = {0};
-        Reader reader = {job, object, section->bytes, .relocations = section_relocations(job, object, section, &scratch)};
+        Reader reader = {job, object, section->bytes,
+                         .relocations = section_relocations(job, object, section, &scratch)};
         while (reader.at < section->size) {
             reader.end = section->size;
             uint64_t length = read_fixed(&reader, 4);

@@ -73,6 +73,15 @@ gives 51 "$LD" start.o replacement.o -Llib -louter -rpath lib
 "$LD" -shared -Bsymbolic value.o second.o third_with_a_long_name.o -o libsymbolic.so
 gives 12 "$LD" start.o replacement.o ./libsymbolic.so
 
+# A dynamic list says what else can be replaced in a library, and what a program exports.
+code list "{ sec*; };"
+"$LD" -shared --dynamic-list list value.o second.o third_with_a_long_name.o -o liblisted.so
+gives 51 "$LD" start.o replacement.o ./liblisted.so
+returning third_with_a_long_name 20 unlisted
+gives 12 "$LD" start.o unlisted.o ./liblisted.so
+gives 4 "$LD" -pie --dynamic-list list start.o strong.o replacement.o
+assert_equal second "$(nm -Dj program)"
+
 # What a library leaves undefined comes from an archive, or is an error now rather than at load.
 "$ASM" link -shared value.o -o libpartial.so
 gives 12 "$LD" start.o ./libpartial.so libinner.a libouter.a

@@ -24,7 +24,7 @@ static void start(Linker *linker) {
     linker->backend_state = elf;
     linker->word_size = elf->machine->word_size;
     if (!options->no_system_folders)
-        add_system_folders(elf);
+        elf_add_system_folders(elf);
 }
 
 static bool load(Linker *linker, const InputFile *file, Library **library) {
@@ -33,7 +33,7 @@ static bool load(Linker *linker, const InputFile *file, Library **library) {
     if (!elf_has_magic(file->contents))
         return false;
     if (elf_identify(file->contents, &format, &type) && type == ET_DYN && !file->archive)
-        *library = open_shared_library(elf_link(linker), file);
+        *library = elf_open_shared_library(elf_link(linker), file);
     else
         add_object(linker, elf_read_object(linker->job, file->contents, file->path), file->archive);
     return true;
@@ -61,24 +61,24 @@ static void check_entry(ElfLink *elf) {
 static void complete(Linker *linker) {
     ElfLink *elf = elf_link(linker);
     if (!linker->options->gnu_rules)
-        add_runtime(elf);
-    settle_imports(elf);
+        elf_add_runtime(elf);
+    elf_settle_imports(elf);
     if (elf->is_dynamic && elf->options->is_flat)
         report_fatal(elf->job, NULL,
                      "a flat binary cannot be position-independent or use shared libraries");
-    inspect_sections(elf);
-    make_tables(elf);
-    choose_interpreter(elf);
-    define_marks(elf);
-    choose_exports(elf);
+    elf_inspect_sections(elf);
+    elf_make_tables(elf);
+    elf_choose_interpreter(elf);
+    elf_define_marks(elf);
+    elf_choose_exports(elf);
     check_entry(elf);
     if (linker->options->collect_sections)
-        add_unwind_dependencies(elf);
+        elf_add_unwind_dependencies(elf);
 }
 
 static void prepare(Linker *linker) {
-    make_relocated_data_writable(elf_link(linker));
-    trim_unwind_tables(elf_link(linker));
+    elf_make_relocated_data_writable(elf_link(linker));
+    elf_trim_unwind_tables(elf_link(linker));
 }
 
 /* With no loader, only the C library's start-up code does a loader's work, and it finds that work
@@ -103,23 +103,23 @@ static void check_self_relocation(ElfLink *elf) {
 static void lay_out(Linker *linker) {
     ElfLink *elf = elf_link(linker);
     check_self_relocation(elf);
-    size_linkage_tables(elf);
+    elf_size_linkage_tables(elf);
     if (elf->is_dynamic) {
-        plan_dynamic_symbols(elf);
-        plan_dynamic_section(elf);
+        elf_plan_dynamic_symbols(elf);
+        elf_plan_dynamic_section(elf);
     }
     if (!elf->options->is_flat) {
-        plan_build_id(elf);
-        plan_symbol_table(elf);
+        elf_plan_build_id(elf);
+        elf_plan_symbol_table(elf);
     }
-    place_tables(elf);
+    elf_place_tables(elf);
     arrange_sections(linker);
-    number_sections(elf);
+    elf_number_sections(elf);
     if (elf->options->is_flat)
-        lay_out_flat(elf);
+        elf_lay_out_flat(elf);
     else
-        lay_out_segments(elf);
-    locate_marks(elf);
+        elf_lay_out_segments(elf);
+    elf_locate_marks(elf);
 }
 
 static uint64_t entry_address(const Linker *linker) {
@@ -148,11 +148,11 @@ static void write_headers(ElfLink *elf) {
     uint8_t *to = linker->image + header.e_phoff;
     FOR_EACH (const Elf64_Phdr, segment, &elf->segments)
         to = elf_store_segment(wide, to, segment);
-    write_section_headers(elf);
+    elf_write_section_headers(elf);
 }
 
-static void (*const table_writers[])(ElfLink *elf) = {write_symbol_tables, write_linkage_tables,
-                                                      write_unwind_index};
+static void (*const table_writers[])(ElfLink *elf) = {
+    elf_write_symbol_tables, elf_write_linkage_tables, elf_write_unwind_index};
 
 static void write_table(Linker *linker, size_t index, void *unused) {
     (void)unused;
@@ -165,9 +165,9 @@ static void write_image(Linker *linker) {
     if (elf->options->is_flat)
         return;
     if (elf->is_dynamic)
-        write_dynamic_section(elf);
+        elf_write_dynamic_section(elf);
     write_headers(elf);
-    write_build_id(elf);
+    elf_write_build_id(elf);
 }
 
 static const LibraryPattern patterns[] = {{"lib", ".so", true}, {"lib", ".a", false}, {0}};
@@ -177,7 +177,7 @@ const Backend elf_backend = {
     .usual_entry = "_start",
     .identify = identify,
     .start = start,
-    .find_library = find_versioned_library,
+    .find_library = elf_find_versioned_library,
     .load = load,
     .complete = complete,
     .place = elf_place,
@@ -186,7 +186,7 @@ const Backend elf_backend = {
     .scan = elf_scan,
     .rank = elf_rank,
     .lay_out = lay_out,
-    .redirect = redirect_to_plt,
+    .redirect = elf_redirect_to_plt,
     .write = write_image,
-    .suggest_library = suggest_system_library,
+    .suggest_library = elf_suggest_system_library,
 };

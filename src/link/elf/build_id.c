@@ -18,7 +18,7 @@ static Span parse_id(Job *job, const char *digits) {
     return (Span){bytes, length / 2};
 }
 
-void plan_build_id(ElfLink *elf) {
+void elf_plan_build_id(ElfLink *elf) {
     static const uint8_t blank[HASH_SIZE];
     if (!elf->options->has_build_id)
         return;
@@ -58,7 +58,7 @@ static void hash_slice(Linker *linker, size_t index, void *digests) {
     ((Digest *)digests)[index] = digest;
 }
 
-void write_build_id(ElfLink *elf) {
+void elf_write_build_id(ElfLink *elf) {
     if (!elf->options->has_build_id || elf->options->build_id)
         return;
     Linker *linker = elf->linker;

@@ -119,20 +119,20 @@ static uint32_t add_string(ElfLink *elf, Text text) {
     return text.length > 0 ? elf_add_string(elf->job, &elf->dynamic_strings, text) : 0;
 }
 
-void plan_dynamic_section(ElfLink *elf) {
+void elf_plan_dynamic_section(ElfLink *elf) {
     FOR_EACH (SharedLibrary *, library, &elf->libraries)
         if ((*library)->is_needed)
             (*library)->name_offset = add_string(elf, (*library)->name);
     if (elf->options->soname)
         elf->soname_offset = add_string(elf, text_of(elf->options->soname));
-    elf->run_path_offset = add_string(elf, run_path(elf));
-    build_version_tables(elf);
+    elf->run_path_offset = add_string(elf, elf_run_path(elf));
+    elf_build_version_tables(elf);
     table_set(elf, TABLE_DYNAMIC_STRINGS, bytes_span(&elf->dynamic_strings));
     Entries entries = {.elf = elf};
     add_all(&entries);
     table_extend(elf, TABLE_DYNAMIC, entries.size);
 }
 
-void write_dynamic_section(ElfLink *elf) {
+void elf_write_dynamic_section(ElfLink *elf) {
     add_all(&(Entries){.elf = elf, .to = table_bytes(elf, TABLE_DYNAMIC)});
 }

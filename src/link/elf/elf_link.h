@@ -174,81 +174,81 @@ static inline SharedLibrary *library_of(const LinkSymbol *symbol) {
 }
 
 /* system.c: what the machine provides. */
-void add_system_folders(ElfLink *elf);
-const char *find_versioned_library(Linker *linker, const char *name, AsmInputMode mode);
-void add_runtime(ElfLink *elf);
-void choose_interpreter(ElfLink *elf);
-Text run_path(const ElfLink *elf);
-const char *suggest_system_library(Linker *linker, Text name);
+void elf_add_system_folders(ElfLink *elf);
+const char *elf_find_versioned_library(Linker *linker, const char *name, AsmInputMode mode);
+void elf_add_runtime(ElfLink *elf);
+void elf_choose_interpreter(ElfLink *elf);
+Text elf_run_path(const ElfLink *elf);
+const char *elf_suggest_system_library(Linker *linker, Text name);
 
 /* startup.c: code of our own. */
-void add_startup_code(ElfLink *elf);
-void add_missing_libc_parts(ElfLink *elf);
+void elf_add_startup_code(ElfLink *elf);
+void elf_add_missing_libc_parts(ElfLink *elf);
 
 /* import.c: shared libraries. */
-Library *open_shared_library(ElfLink *elf, const InputFile *file);
-void settle_imports(ElfLink *elf);
-void export_to_libraries(ElfLink *elf);
-void check_library_references(ElfLink *elf);
-void copy_imported_data(ElfLink *elf, const Site *site);
-bool is_imported_code(const LinkSymbol *symbol);
+Library *elf_open_shared_library(ElfLink *elf, const InputFile *file);
+void elf_settle_imports(ElfLink *elf);
+void elf_export_to_libraries(ElfLink *elf);
+void elf_check_library_references(ElfLink *elf);
+void elf_copy_imported_data(ElfLink *elf, const Site *site);
+bool elf_is_imported_code(const LinkSymbol *symbol);
 
 /* export.c: what other modules see. */
-void choose_exports(ElfLink *elf);
+void elf_choose_exports(ElfLink *elf);
 
 /* marks.c: symbols that the linker defines. */
-void define_marks(ElfLink *elf);
-void locate_marks(ElfLink *elf);
+void elf_define_marks(ElfLink *elf);
+void elf_locate_marks(ElfLink *elf);
 
 /* sections.c: where input sections go. */
-void inspect_sections(ElfLink *elf);
+void elf_inspect_sections(ElfLink *elf);
 Destination elf_place(Linker *linker, const Chunk *chunk);
-void make_relocated_data_writable(ElfLink *elf);
+void elf_make_relocated_data_writable(ElfLink *elf);
 uint32_t elf_rank(const Linker *linker, const OutputSection *output);
 
 /* tables.c: the linker's own sections, and the section headers. */
-void make_tables(ElfLink *elf);
-void place_tables(ElfLink *elf);
-void number_sections(ElfLink *elf);
-void write_section_headers(ElfLink *elf);
+void elf_make_tables(ElfLink *elf);
+void elf_place_tables(ElfLink *elf);
+void elf_number_sections(ElfLink *elf);
+void elf_write_section_headers(ElfLink *elf);
 
 /* unwind.c: .eh_frame and its index. */
-void add_unwind_dependencies(ElfLink *elf);
-void trim_unwind_tables(ElfLink *elf);
-void write_unwind_index(ElfLink *elf);
+void elf_add_unwind_dependencies(ElfLink *elf);
+void elf_trim_unwind_tables(ElfLink *elf);
+void elf_write_unwind_index(ElfLink *elf);
 
 /* relax.c and scan.c: relocations. */
 bool elf_relax(const Linker *linker, Site *site, uint8_t *bytes);
 void elf_scan(Linker *linker, const Site *site);
 
 /* got.c: the GOT, the PLT and the loader's relocations. */
-void add_fixup(ElfLink *elf, Fixup fixup);
-void add_entry(ElfLink *elf, LinkSymbol *symbol, EntryKind kind);
-void size_linkage_tables(ElfLink *elf);
-void redirect_to_plt(Linker *linker);
-void write_linkage_tables(ElfLink *elf);
+void elf_add_fixup(ElfLink *elf, Fixup fixup);
+void elf_add_entry(ElfLink *elf, LinkSymbol *symbol, EntryKind kind);
+void elf_size_linkage_tables(ElfLink *elf);
+void elf_redirect_to_plt(Linker *linker);
+void elf_write_linkage_tables(ElfLink *elf);
 
 /* symbols.c: .symtab and .dynsym. */
-void add_dynamic_symbol(ElfLink *elf, LinkSymbol *symbol);
-void plan_dynamic_symbols(ElfLink *elf);
-void plan_symbol_table(ElfLink *elf);
-void write_symbol_tables(ElfLink *elf);
+void elf_add_dynamic_symbol(ElfLink *elf, LinkSymbol *symbol);
+void elf_plan_dynamic_symbols(ElfLink *elf);
+void elf_plan_symbol_table(ElfLink *elf);
+void elf_write_symbol_tables(ElfLink *elf);
 
 /* hash.c and versions.c: how the loader finds dynamic symbols. */
-void sort_for_hashing(ElfLink *elf);
-void build_version_tables(ElfLink *elf);
+void elf_sort_for_hashing(ElfLink *elf);
+void elf_build_version_tables(ElfLink *elf);
 
 /* dynamic.c: .dynamic. */
-void plan_dynamic_section(ElfLink *elf);
-void write_dynamic_section(ElfLink *elf);
+void elf_plan_dynamic_section(ElfLink *elf);
+void elf_write_dynamic_section(ElfLink *elf);
 
 /* segments.c: addresses. */
-const AsmSectionStart *section_start(const ElfLink *elf, Text name);
-void lay_out_segments(ElfLink *elf);
-void lay_out_flat(ElfLink *elf);
+const AsmSectionStart *elf_section_start(const ElfLink *elf, Text name);
+void elf_lay_out_segments(ElfLink *elf);
+void elf_lay_out_flat(ElfLink *elf);
 
 /* build_id.c */
-void plan_build_id(ElfLink *elf);
-void write_build_id(ElfLink *elf);
+void elf_plan_build_id(ElfLink *elf);
+void elf_write_build_id(ElfLink *elf);
 
 #endif

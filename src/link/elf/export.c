@@ -3,7 +3,9 @@
  * A shared library exports every global symbol that is not hidden, and an executable only those
  * that its libraries want. A version script narrows that, and may put symbols in named versions:
  *
- *     LIBFOO_1 { global: foo_*; local: *; }; */
+ *     LIBFOO_1 { global: foo_*; local: *; };
+ *
+ * A dynamic list is written the same way, with no version and no headings. */
 #include "base/diagnostic.h"
 #include "link/elf/elf_link.h"
 #include "link/load.h"
@@ -23,6 +25,7 @@ typedef struct Rules {
     Atoms names;               /* that are given exactly */
     VECTOR(uint16_t) versions; /* by their atoms */
     VECTOR(Pattern) patterns;
+    uint16_t otherwise; /* for a name that nothing matches */
 } Rules;
 
 static void add_rule(ElfLink *elf, Rules *rules, Text word, uint16_t version) {
@@ -83,12 +86,19 @@ static void read_version_script(ElfLink *elf, const char *path, Rules *rules) {
     }
 }
 
+static Rules read_rules(ElfLink *elf, AsmNames paths, uint16_t otherwise) {
+    Rules rules = {.names = atoms_new(elf->job, 0), .otherwise = otherwise};
+    for (size_t i = 0; i < paths.count; i++)
+        read_version_script(elf, paths.items[i], &rules);
+    return rules;
+}
+
 /* An exact name outranks a pattern, any pattern outranks `*`, and global outranks local. */
 static uint16_t version_of(ElfLink *elf, const Rules *rules, Text name) {
     Atom atom = atom_find(&rules->names, name);
     if (atom != NO_ATOM)
         return rules->versions.items[atom];
-    uint16_t version = VER_NDX_GLOBAL;
+    uint16_t version = rules->otherwise;
     int best = -1;
     const char *string = rules->patterns.count ? text_copy(&elf->job->arena, name).data : "";
     FOR_EACH (const Pattern, pattern, &rules->patterns) {
@@ -132,7 +142,7 @@ static void decide_export(ElfLink *elf, const Rules *rules, LinkSymbol *symbol) 
         symbol_linkage(elf->linker, symbol)->version = version;
 }
 
-static bool is_preemptible(const ElfLink *elf, const LinkSymbol *symbol) {
+static bool is_preemptible(const ElfLink *elf, const LinkSymbol *symbol, bool is_listed) {
     const AsmElfOptions *options = elf->options;
     if (symbol->visibility != VISIBILITY_DEFAULT)
         return false;
@@ -143,24 +153,26 @@ static bool is_preemptible(const ElfLink *elf, const LinkSymbol *symbol) {
                                    : elf->is_shared || elf->interpreter;
     bool is_code = symbol->chunk && (symbol->chunk->section->flags & SECTION_EXECUTE) &&
                    symbol->symbol->type != SYMBOL_DATA;
-    bool is_bound = options->symbolic == ASM_SYMBOLIC_ALL ||
+    bool is_bound = options->dynamic_lists.count > 0 || options->symbolic == ASM_SYMBOLIC_ALL ||
                     (options->symbolic == ASM_SYMBOLIC_FUNCTIONS && is_code);
-    return elf->is_shared && symbol->is_exported && !is_bound &&
+    return elf->is_shared && symbol->is_exported && (is_listed || !is_bound) &&
            symbol->symbol->section != SECTION_ABSOLUTE;
 }
 
-void choose_exports(ElfLink *elf) {
+void elf_choose_exports(ElfLink *elf) {
     if (!elf->is_dynamic)
         return;
-    Rules rules = {.names = atoms_new(elf->job, 0)};
-    for (size_t i = 0; i < elf->options->version_scripts.count; i++)
-        read_version_script(elf, elf->options->version_scripts.items[i], &rules);
+    Rules rules = read_rules(elf, elf->options->version_scripts, VER_NDX_GLOBAL);
+    Rules listed = read_rules(elf, elf->options->dynamic_lists, VER_NDX_LOCAL);
     if (!elf->is_shared && !elf->options->export_all)
-        export_to_libraries(elf);
+        elf_export_to_libraries(elf);
     FOR_EACH (LinkSymbol *, symbol, &elf->linker->globals) {
+        bool is_listed = elf->options->dynamic_lists.count > 0 && is_defined(*symbol) &&
+                         version_of(elf, &listed, (*symbol)->symbol->name) != VER_NDX_LOCAL;
+        (*symbol)->is_exported |= is_listed;
         if (is_defined(*symbol))
             decide_export(elf, &rules, *symbol);
-        (*symbol)->is_preemptible = is_preemptible(elf, *symbol);
+        (*symbol)->is_preemptible = is_preemptible(elf, *symbol, is_listed);
     }
-    check_library_references(elf);
+    elf_check_library_references(elf);
 }

@@ -29,18 +29,18 @@ static const uint8_t action_types[][2] = {
     [LOADER_SET_DESCRIPTOR] = {R_386_TLS_DESC, R_X86_64_TLSDESC},
 };
 
-void add_fixup(ElfLink *elf, Fixup fixup) {
+void elf_add_fixup(ElfLink *elf, Fixup fixup) {
     VECTOR_PUSH(elf->job, &elf->fixups, fixup);
     elf->loader_fixup_count += fixup.action != LOADER_NOTHING;
     elf->base_fixup_count += fixup.action == LOADER_ADD_BASE;
     if (fixup.value == VALUE_ADDEND && fixup.symbol)
-        add_dynamic_symbol(elf, fixup.symbol);
+        elf_add_dynamic_symbol(elf, fixup.symbol);
 }
 
 static void add_slot(ElfLink *elf, LinkSymbol *symbol, int64_t addend, FixupValue value,
                      LoaderAction action) {
     uint64_t offset = table_extend(elf, TABLE_GOT, elf->machine->word_size);
-    add_fixup(elf, (Fixup){elf->tables[TABLE_GOT], offset, symbol, addend, value, action});
+    elf_add_fixup(elf, (Fixup){elf->tables[TABLE_GOT], offset, symbol, addend, value, action});
 }
 
 static void add_slots_by_name(ElfLink *elf, LinkSymbol *symbol, EntryKind kind) {
@@ -82,7 +82,7 @@ static void add_own_slots(ElfLink *elf, LinkSymbol *symbol, EntryKind kind) {
         add_slot(elf, symbol, 0, VALUE_THREAD_OFFSET, LOADER_NOTHING);
 }
 
-void add_entry(ElfLink *elf, LinkSymbol *symbol, EntryKind kind) {
+void elf_add_entry(ElfLink *elf, LinkSymbol *symbol, EntryKind kind) {
     uint32_t *entry = &symbol_linkage(elf->linker, symbol)->entries[kind];
     if (*entry != 0)
         return;
@@ -90,7 +90,7 @@ void add_entry(ElfLink *elf, LinkSymbol *symbol, EntryKind kind) {
         VECTOR_PUSH(elf->job, &elf->plt, symbol);
         *entry = (uint32_t)(elf->plt.count * PLT_ENTRY_SIZE + 1);
         if (symbol->is_preemptible)
-            add_dynamic_symbol(elf, symbol);
+            elf_add_dynamic_symbol(elf, symbol);
         return;
     }
     *entry = (uint32_t)table_size(elf, TABLE_GOT) + 1;
@@ -103,7 +103,7 @@ void add_entry(ElfLink *elf, LinkSymbol *symbol, EntryKind kind) {
     elf->has_static_tls |= elf->is_shared && kind == ENTRY_THREAD_OFFSET;
 }
 
-void size_linkage_tables(ElfLink *elf) {
+void elf_size_linkage_tables(ElfLink *elf) {
     const ElfMachine *machine = elf->machine;
     size_t count = elf->plt.count;
     table_extend(elf, TABLE_RELOCATIONS, elf->loader_fixup_count * machine->relocation_size);
@@ -118,7 +118,7 @@ static uint64_t stub_address(const ElfLink *elf, size_t index) {
     return table_address(elf, TABLE_PLT) + (1 + index) * PLT_ENTRY_SIZE;
 }
 
-void redirect_to_plt(Linker *linker) {
+void elf_redirect_to_plt(Linker *linker) {
     const ElfLink *elf = elf_link(linker);
     for (size_t i = 0; i < elf->plt.count; i++) {
         LinkSymbol *symbol = elf->plt.items[i];
@@ -228,7 +228,7 @@ static void write_fixups(const ElfLink *elf) {
     }
 }
 
-void write_linkage_tables(ElfLink *elf) {
+void elf_write_linkage_tables(ElfLink *elf) {
     write_fixups(elf);
     if (elf->plt.count > 0)
         write_plt(elf);

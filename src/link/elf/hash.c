@@ -91,7 +91,7 @@ static void build_sysv_hash(ElfLink *elf) {
     table_set(elf, TABLE_SYSV_HASH, (Span){table, size});
 }
 
-void sort_for_hashing(ElfLink *elf) {
+void elf_sort_for_hashing(ElfLink *elf) {
     build_gnu_hash(elf);
     if (elf->options->sysv_hash)
         build_sysv_hash(elf);

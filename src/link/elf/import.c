@@ -86,7 +86,7 @@ static SharedLibrary *library_named(const ElfLink *elf, Text name) {
     return NULL;
 }
 
-Library *open_shared_library(ElfLink *elf, const InputFile *file) {
+Library *elf_open_shared_library(ElfLink *elf, const InputFile *file) {
     ElfShared *shared = elf_read_shared(elf->job, file->contents, file->path);
     if (shared->is_executable)
         report_fatal(elf->job, file->path, "an executable, not an object or a library");
@@ -118,7 +118,7 @@ static void settle_weak_reference(ElfLink *elf, LinkSymbol *symbol) {
             import_if_found(elf->linker, *library, symbol);
 }
 
-void settle_imports(ElfLink *elf) {
+void elf_settle_imports(ElfLink *elf) {
     Linker *linker = elf->linker;
     for (size_t i = 0; i < linker->globals.count && elf->libraries.count > 0; i++) {
         const LinkSymbol *symbol = linker->globals.items[i];
@@ -155,7 +155,7 @@ static void export_to_library(ElfLink *elf, const ElfShared *shared) {
     }
 }
 
-void export_to_libraries(ElfLink *elf) {
+void elf_export_to_libraries(ElfLink *elf) {
     FOR_EACH (SharedLibrary *, library, &elf->libraries)
         if ((*library)->is_needed || is_needed_indirectly(elf, *library))
             export_to_library(elf, (*library)->shared);
@@ -195,7 +195,7 @@ static void check_references_of(ElfLink *elf, const SharedLibrary *library) {
 
 /* Nothing is known to be missing if a library needs another that is not among the inputs. A
  * reference that names a version was found in such a library when its own was linked. */
-void check_library_references(ElfLink *elf) {
+void elf_check_library_references(ElfLink *elf) {
     if (elf->is_shared || elf->options->allow_library_undefined || is_any_library_unseen(elf))
         return;
     FOR_EACH (SharedLibrary *, library, &elf->libraries)
@@ -210,7 +210,7 @@ static Elf64_Shdr home_section(const LinkSymbol *symbol) {
 }
 
 /* Symbols from assembly often have no type, so where they lie must tell. */
-bool is_imported_code(const LinkSymbol *symbol) {
+bool elf_is_imported_code(const LinkSymbol *symbol) {
     SymbolType type = symbol->symbol->type;
     return type == SYMBOL_FUNCTION || type == SYMBOL_INDIRECT ||
            (type == SYMBOL_PLAIN && (home_section(symbol).sh_flags & SHF_EXECINSTR));
@@ -231,14 +231,14 @@ static void move_aliases(ElfLink *elf, const LinkSymbol *symbol, Chunk *copy) {
             import(elf->linker, library, alias, number);
         if (alias->state == STATE_IMPORTED && library_of(alias) == library) {
             alias->chunk = copy;
-            add_dynamic_symbol(elf, alias);
+            elf_add_dynamic_symbol(elf, alias);
         }
     }
 }
 
 /* Code that takes the address of a library's data for fixed gets its way: the data moves into the
  * program's .bss, where the loader copies its first value and the library then looks for it. */
-void copy_imported_data(ElfLink *elf, const Site *site) {
+void elf_copy_imported_data(ElfLink *elf, const Site *site) {
     LinkSymbol *symbol = site->symbol;
     const Symbol *definition = symbol->symbol;
     if (definition->size == 0 || definition->visibility == VISIBILITY_PROTECTED) {
@@ -255,6 +255,6 @@ void copy_imported_data(ElfLink *elf, const Site *site) {
                     .alignment = bits & -bits, .size = definition->size};
     symbol->chunk = new_chunk(elf->linker, room);
     place_chunk(elf->linker, symbol->chunk);
-    add_fixup(elf, (Fixup){symbol->chunk, 0, symbol, 0, VALUE_ADDEND, LOADER_COPY});
+    elf_add_fixup(elf, (Fixup){symbol->chunk, 0, symbol, 0, VALUE_ADDEND, LOADER_COPY});
     move_aliases(elf, symbol, symbol->chunk);
 }

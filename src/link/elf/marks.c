@@ -81,7 +81,7 @@ static void define_bounds(ElfLink *elf, Chunk *chunk) {
         elf, (Mark){text_format(arena, "__stop_%s", name).data, MARK_SECTION_END, .section = name});
 }
 
-void define_marks(ElfLink *elf) {
+void elf_define_marks(ElfLink *elf) {
     for (size_t i = 0; i < COUNT_OF(usual_marks); i++)
         define_mark(elf, usual_marks[i]);
     if (elf->is_dynamic)
@@ -127,7 +127,7 @@ static uint64_t table_start(const ElfLink *elf, TableId table) {
     return chunk->output ? chunk->output->address + chunk->address : 0;
 }
 
-void locate_marks(ElfLink *elf) {
+void elf_locate_marks(ElfLink *elf) {
     elf->linker->got_origin = table_start(elf, TABLE_PLT_GOT);
     elf->linker->got_start = table_start(elf, TABLE_GOT);
     elf->linker->plt_start = table_start(elf, TABLE_PLT);

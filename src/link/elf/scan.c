@@ -71,21 +71,21 @@ static void pin(ElfLink *elf, const Site *site) {
     LinkSymbol *symbol = site->symbol;
     if (symbol->state != STATE_IMPORTED || symbol->chunk)
         return;
-    if (!is_imported_code(symbol)) {
-        copy_imported_data(elf, site);
+    if (!elf_is_imported_code(symbol)) {
+        elf_copy_imported_data(elf, site);
     } else if (elf->is_pic && !elf->machine->wide) {
         refuse_relative(elf, site);
     } else {
-        add_entry(elf, symbol, ENTRY_PLT);
+        elf_add_entry(elf, symbol, ENTRY_PLT);
         symbol->linkage->is_canonical = true;
     }
 }
 
 static void leave_to_loader(ElfLink *elf, const Site *site) {
     bool by_name = site->symbol->is_preemptible;
-    add_fixup(elf, (Fixup){site->chunk, site->relocation.offset, site->symbol,
-                           site->relocation.addend, by_name ? VALUE_ADDEND : VALUE_ADDRESS,
-                           by_name ? LOADER_ADD_SYMBOL : LOADER_ADD_BASE});
+    elf_add_fixup(elf, (Fixup){site->chunk, site->relocation.offset, site->symbol,
+                               site->relocation.addend, by_name ? VALUE_ADDEND : VALUE_ADDRESS,
+                               by_name ? LOADER_ADD_SYMBOL : LOADER_ADD_BASE});
 }
 
 static void scan_absolute(ElfLink *elf, const Site *site) {
@@ -144,7 +144,7 @@ static void scan_slot(ElfLink *elf, const Site *site, Term term, Origin origin) 
     else if (term == TERM_DESCRIPTOR_SLOTS && !elf->is_shared)
         refuse_site(elf->linker, site, "the TLS descriptor of '%s' is not loaded by `lea`", NULL);
     else
-        add_entry(elf, site->symbol, (EntryKind)term);
+        elf_add_entry(elf, site->symbol, (EntryKind)term);
 }
 
 void elf_scan(Linker *linker, const Site *site) {
@@ -155,7 +155,7 @@ void elf_scan(Linker *linker, const Site *site) {
     Origin origin = formula_origin(linker, formula);
     elf->uses_got_origin |= origin == ORIGIN_GOT || term == TERM_GOT;
     if (term == TERM_OWN_MODULE_SLOTS)
-        add_entry(elf, linker->nothing, ENTRY_MODULE_AND_OFFSET);
+        elf_add_entry(elf, linker->nothing, ENTRY_MODULE_AND_OFFSET);
     if (term > TERM_SYMBOL)
         return;
     if (UNLIKELY(formula->is_thread_local != is_thread_local(symbol)) &&
@@ -166,7 +166,7 @@ void elf_scan(Linker *linker, const Site *site) {
     if (symbol->is_preemptible
             ? term == TERM_PLT
             : !symbol->is_ordinary && symbol->chunk && symbol->symbol->type == SYMBOL_INDIRECT)
-        add_entry(elf, symbol, ENTRY_PLT);
+        elf_add_entry(elf, symbol, ENTRY_PLT);
     if (term == TERM_SYMBOL)
         scan_direct(elf, site, origin);
     else if (term != TERM_PLT)

@@ -93,7 +93,7 @@ static void inspect_loaded(ElfLink *elf, Chunk *chunk) {
         VECTOR_PUSH(elf->job, &elf->plainly_named_chunks, chunk);
 }
 
-void inspect_sections(ElfLink *elf) {
+void elf_inspect_sections(ElfLink *elf) {
     const LinkSymbol *lto = find_symbol(elf->linker, TEXT("__gnu_lto_slim"));
     if (lto)
         report_fatal(
@@ -135,7 +135,7 @@ Destination elf_place(Linker *linker, const Chunk *chunk) {
     return (Destination){.section = name};
 }
 
-void make_relocated_data_writable(ElfLink *elf) {
+void elf_make_relocated_data_writable(ElfLink *elf) {
     for (size_t i = 0; i < COUNT_OF(relocated_data); i++) {
         OutputSection *output = find_output_section(elf->linker, relocated_data[i]);
         if (output)
@@ -156,7 +156,7 @@ static Rank read_only_rank(const ElfLink *elf, const OutputSection *output) {
     bool is_for_loader = output->section.type == SECTION_NOTE;
     for (TableId table = 0; table <= TABLE_PLT_RELOCATIONS; table++)
         is_for_loader |= elf->tables[table]->output == output;
-    return is_for_loader && !elf->options->is_flat && !section_start(elf, TEXT(".text"))
+    return is_for_loader && !elf->options->is_flat && !elf_section_start(elf, TEXT(".text"))
                ? RANK_LOADER_DATA
                : RANK_READ_ONLY;
 }

@@ -23,7 +23,7 @@ typedef struct Cursor {
     Elf64_Phdr relro;
 } Cursor;
 
-const AsmSectionStart *section_start(const ElfLink *elf, Text name) {
+const AsmSectionStart *elf_section_start(const ElfLink *elf, Text name) {
     for (size_t i = elf->options->section_start_count; i-- > 0;)
         if (text_equal(text_of(elf->options->section_starts[i].section), name))
             return &elf->options->section_starts[i];
@@ -79,7 +79,7 @@ static void add_to_segment(Cursor *cursor, OutputSection *output) {
 
 /* .tbss is only a size: each thread gets its own, and the next section lies over it. */
 static void lay_out_loaded(Cursor *cursor, OutputSection *output) {
-    const AsmSectionStart *start = section_start(cursor->elf, output->section.name);
+    const AsmSectionStart *start = elf_section_start(cursor->elf, output->section.name);
     if (start) {
         cursor->address = start->address;
         cursor->is_open = false;
@@ -181,7 +181,7 @@ static uint64_t segment_alignment(const ElfLink *elf) {
  * be one. Returns false if they are not to be loaded. */
 static bool choose_base(ElfLink *elf, uint64_t page) {
     Linker *linker = elf->linker;
-    const AsmSectionStart *text = section_start(elf, TEXT(".text"));
+    const AsmSectionStart *text = elf_section_start(elf, TEXT(".text"));
     if (linker->options->has_base || !text) {
         uint64_t usual = elf->is_pic ? 0 : elf->machine->wide ? BASE_64 : BASE_32;
         linker->base = align_up(linker->options->has_base ? linker->options->base : usual, page);
@@ -250,7 +250,7 @@ static void check_overlaps(ElfLink *elf) {
 }
 
 /* The segments' headers come before what they describe, so a first try counts them. */
-void lay_out_segments(ElfLink *elf) {
+void elf_lay_out_segments(ElfLink *elf) {
     align_tls(elf);
     try_layout(elf, 0);
     if (elf->segments.count > MOST_SEGMENTS)
@@ -264,12 +264,12 @@ void lay_out_segments(ElfLink *elf) {
 }
 
 /* A flat binary is memory as it is to be, from the first section to the last that has contents. */
-void lay_out_flat(ElfLink *elf) {
+void elf_lay_out_flat(ElfLink *elf) {
     Linker *linker = elf->linker;
     uint64_t address = linker->options->base, lowest = UINT64_MAX, end = 0;
     FOR_EACH (OutputSection *, place, &linker->sections) {
         OutputSection *output = *place;
-        const AsmSectionStart *start = section_start(elf, output->section.name);
+        const AsmSectionStart *start = elf_section_start(elf, output->section.name);
         output->address = align_up(start ? start->address : address, output->section.alignment);
         address = output->address + output->section.size;
         check_reach(elf, output);

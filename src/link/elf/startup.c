@@ -102,7 +102,7 @@ static void add_routine(ElfLink *elf, const Routine *routine) {
     add_object(elf->linker, object, NULL);
 }
 
-void add_startup_code(ElfLink *elf) {
+void elf_add_startup_code(ElfLink *elf) {
     add_routine(elf, elf->machine->wide ? &start_64 : &start_32);
 }
 
@@ -121,7 +121,7 @@ static void declare_modern_stdio(ElfLink *elf) {
     define_symbol(linker, intern_symbol(linker, TEXT("_IO_stdin_used")), chunk, 0);
 }
 
-void add_missing_libc_parts(ElfLink *elf) {
+void elf_add_missing_libc_parts(ElfLink *elf) {
     if (elf->is_shared)
         return;
     const LinkSymbol *at_exit = find_symbol(elf->linker, TEXT("atexit"));

@@ -5,7 +5,7 @@
 #include "link/resolve.h"
 
 /* Its true number is known once the table is sorted. */
-void add_dynamic_symbol(ElfLink *elf, LinkSymbol *symbol) {
+void elf_add_dynamic_symbol(ElfLink *elf, LinkSymbol *symbol) {
     Linkage *linkage = symbol_linkage(elf->linker, symbol);
     if (linkage->dynamic_number != 0)
         return;
@@ -13,11 +13,11 @@ void add_dynamic_symbol(ElfLink *elf, LinkSymbol *symbol) {
     linkage->dynamic_number = (uint32_t)elf->dynamic_symbols.count;
 }
 
-void plan_dynamic_symbols(ElfLink *elf) {
+void elf_plan_dynamic_symbols(ElfLink *elf) {
     FOR_EACH (LinkSymbol *, symbol, &elf->linker->globals)
         if ((*symbol)->is_exported && is_placed(*symbol))
-            add_dynamic_symbol(elf, *symbol);
-    sort_for_hashing(elf);
+            elf_add_dynamic_symbol(elf, *symbol);
+    elf_sort_for_hashing(elf);
     size_t count = elf->dynamic_symbols.count;
     elf->dynamic_names = job_resize(elf->job, NULL, count * sizeof(uint32_t));
     elf_add_string(elf->job, &elf->dynamic_strings, TEXT(""));
@@ -62,7 +62,7 @@ static void list_globals(ElfLink *elf, bool as_local) {
             list_symbol(elf, *symbol);
 }
 
-void plan_symbol_table(ElfLink *elf) {
+void elf_plan_symbol_table(ElfLink *elf) {
     if (elf->linker->options->strip == ASM_STRIP_ALL)
         return;
     table_extend(elf, TABLE_STRINGS, 1);
@@ -128,7 +128,7 @@ static void write_listed_symbols(ElfLink *elf) {
     }
 }
 
-void write_symbol_tables(ElfLink *elf) {
+void elf_write_symbol_tables(ElfLink *elf) {
     if (table_size(elf, TABLE_DYNAMIC_SYMBOLS) > 0)
         write_dynamic_symbols(elf);
     if (table_size(elf, TABLE_SYMBOLS) > 0)

@@ -39,7 +39,7 @@ static const System *system_of(const ElfLink *elf) {
     return elf->machine->wide ? &x86_64_system : &i386_system;
 }
 
-void add_system_folders(ElfLink *elf) {
+void elf_add_system_folders(ElfLink *elf) {
     const System *system = system_of(elf);
     VECTOR_APPEND(elf->job, &elf->linker->folders, system->folders, COUNT_OF(system->folders));
 }
@@ -65,7 +65,7 @@ static const char *newest_match(Linker *linker, const char *folder, const char *
 }
 
 /* Without a library's development files there is no libNAME.so, but there is libNAME.so.N. */
-const char *find_versioned_library(Linker *linker, const char *name, AsmInputMode mode) {
+const char *elf_find_versioned_library(Linker *linker, const char *name, AsmInputMode mode) {
     if (linker->options->gnu_rules || mode.static_only)
         return NULL;
     const char *pattern = text_format(&linker->job->arena, "lib%s.so.[0-9]*", name).data;
@@ -125,7 +125,7 @@ static bool start_through_main(ElfLink *elf) {
     if (!is_defined(main_symbol))
         return false;
     if (!elf->options->is_static) {
-        add_startup_code(elf);
+        elf_add_startup_code(elf);
         return true;
     }
     load_static_part(elf, elf->is_pic ? "rcrt1.o" : "crt1.o");
@@ -145,7 +145,7 @@ static void load_static_libc_unstarted(ElfLink *elf) {
                      "'main' rather than '_start', or link without -static");
 }
 
-void add_runtime(ElfLink *elf) {
+void elf_add_runtime(ElfLink *elf) {
     Linker *linker = elf->linker;
     bool has_main = start_through_main(elf);
     if (has_main)
@@ -158,7 +158,7 @@ void add_runtime(ElfLink *elf) {
     else if (elf->options->is_static)
         load_static_libc_unstarted(elf);
     else if (load_shared_libc(elf))
-        add_missing_libc_parts(elf);
+        elf_add_missing_libc_parts(elf);
     else if (has_main)
         report_fatal(elf->job, NULL,
                      "cannot find the %u-bit C library, libc.so.6, which a program "
@@ -173,7 +173,7 @@ void add_runtime(ElfLink *elf) {
     search_all_libraries(linker);
 }
 
-void choose_interpreter(ElfLink *elf) {
+void elf_choose_interpreter(ElfLink *elf) {
     if (!elf->is_dynamic || elf->is_shared || elf->options->no_interpreter)
         return;
     elf->interpreter = system_of(elf)->glibc_loader;
@@ -202,7 +202,7 @@ static void add_run_path(Job *job, Atoms *seen, Bytes *list, const char *folder)
 
 /* Unless the user chose a path, `asm link` names the folders where it found the user's libraries,
  * so that the program finds them too. */
-Text run_path(const ElfLink *elf) {
+Text elf_run_path(const ElfLink *elf) {
     Atoms seen = atoms_new(elf->job, 0);
     Bytes list = {0};
     for (size_t i = 0; i < elf->options->run_paths.count; i++)
@@ -220,7 +220,7 @@ Text run_path(const ElfLink *elf) {
     return bytes_text(&list);
 }
 
-const char *suggest_system_library(Linker *linker, Text name) {
+const char *elf_suggest_system_library(Linker *linker, Text name) {
     static const struct {
         const char *option, *file;
     } usual[] = {

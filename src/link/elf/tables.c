@@ -45,7 +45,7 @@ static const TableKind kinds[TABLE_COUNT] = {
     [TABLE_SECTION_NAMES] = {".shstrtab", SHT_STRTAB, 0, 1, {0, 0}, NO_LINK},
 };
 
-void make_tables(ElfLink *elf) {
+void elf_make_tables(ElfLink *elf) {
     for (TableId table = 0; table < TABLE_COUNT; table++) {
         const TableKind *kind = &kinds[table];
         Section section = {
@@ -60,7 +60,7 @@ void make_tables(ElfLink *elf) {
 }
 
 /* Empty sections get no header, so there is a little more room for names than is used. */
-void place_tables(ElfLink *elf) {
+void elf_place_tables(ElfLink *elf) {
     Linker *linker = elf->linker;
     table_extend(elf, TABLE_SECTION_NAMES, 1);
     for (TableId table = 0; table < TABLE_COUNT; table++)
@@ -72,7 +72,7 @@ void place_tables(ElfLink *elf) {
 
 /* A symbol in an empty section is said to be in the section before. Only .bss and .tbss come at the
  * end of a segment, so other zeros have to be in the file. */
-void number_sections(ElfLink *elf) {
+void elf_number_sections(ElfLink *elf) {
     uint32_t last = 0;
     FOR_EACH (OutputSection *, place, &elf->linker->sections) {
         OutputSection *output = *place;
@@ -122,7 +122,7 @@ static void describe_table(const ElfLink *elf, TableId table, Elf64_Shdr *header
         header->sh_link = table_number(elf, TABLE_SYMBOLS);
 }
 
-void write_section_headers(ElfLink *elf) {
+void elf_write_section_headers(ElfLink *elf) {
     bool wide = elf->machine->wide;
     uint8_t *to = elf->linker->image + elf->section_headers_offset + ELF_SIZE(wide, Shdr);
     uint8_t *names = table_bytes(elf, TABLE_SECTION_NAMES);

@@ -107,7 +107,7 @@ static void depend_on_targets(Linker *linker, Chunk *code, const Chunk *chunk,
 }
 
 /* A live function keeps its table of handlers and its personality routine. */
-void add_unwind_dependencies(ElfLink *elf) {
+void elf_add_unwind_dependencies(ElfLink *elf) {
     Records records = {0};
     FOR_EACH (Chunk *, chunk, &elf->unwind_chunks) {
         split(elf, *chunk, &records);
@@ -167,7 +167,7 @@ static void trim(ElfLink *elf, Chunk *chunk, Records *records) {
     *chunk->section = kept;
 }
 
-void trim_unwind_tables(ElfLink *elf) {
+void elf_trim_unwind_tables(ElfLink *elf) {
     OutputSection *output = find_output_section(elf->linker, TEXT(".eh_frame"));
     if (elf->unwind_chunks.count == 0 || !output)
         return;
@@ -190,7 +190,7 @@ static int compare_index_entries(const void *first, const void *second) {
     return x != y ? (x > y) - (x < y) : (a > b) - (a < b);
 }
 
-void write_unwind_index(ElfLink *elf) {
+void elf_write_unwind_index(ElfLink *elf) {
     /* The version, then how three things are encoded: the address of .eh_frame, as 32 bits from
      * itself; the count, as 32 bits; and the table, as 32 bits from the start of the index. */
     static const uint8_t encodings[] = {1, 0x1b, 0x03, 0x3b};

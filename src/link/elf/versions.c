@@ -93,7 +93,7 @@ static void build_needs(ElfLink *elf) {
     table_set(elf, TABLE_VERSION_NEEDS, bytes_span(&table));
 }
 
-void build_version_tables(ElfLink *elf) {
+void elf_build_version_tables(ElfLink *elf) {
     uint16_t last = (uint16_t)(VER_NDX_GLOBAL + elf->versions.count);
     Bytes numbers = {0};
     bytes_append_le(elf->job, &numbers, VER_NDX_LOCAL, 2);
