@@ -32,11 +32,16 @@ Text path_folder(const char *path) {
     return (Text){path, (size_t)(path_name(path) - path)};
 }
 
-static void refuse_if_output(Linker *linker, const char *path, FileId id) {
+static bool is_output(const Linker *linker, FileId id) {
     FOR_EACH (const FileId, output, &linker->outputs)
         if (file_id_equal(*output, id))
-            report_fatal(linker->job, path,
-                         "this input is also the output; choose another with -o");
+            return true;
+    return false;
+}
+
+static void refuse_if_output(Linker *linker, const char *path, FileId id) {
+    if (is_output(linker, id))
+        report_fatal(linker->job, path, "this input is also the output; choose another with -o");
 }
 
 KnownFile *read_input(Linker *linker, const char *path) {
@@ -246,8 +251,13 @@ static void load_source(Linker *linker, const char *path) {
     AsmSourceOptions options = linker->options->source;
     options.format = linker->format;
     Object *object = linker->assemble(linker->job, path, &options);
-    if (object)
-        add_object(linker, object, NULL);
+    if (!object)
+        return;
+    FOR_EACH (const FileId, source, &object->sources)
+        if (is_output(linker, *source))
+            report_fatal(linker->job, path,
+                         "the output is a file that this includes; choose another with -o");
+    add_object(linker, object, NULL);
 }
 
 static void load_input(Linker *linker, const AsmInput *input) {

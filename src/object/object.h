@@ -5,7 +5,7 @@
 #ifndef OBJECT_OBJECT_H
 #define OBJECT_OBJECT_H
 
-#include "base/bytes.h"
+#include "base/file.h"
 
 /* An index into Object.sections, or one of the three below. */
 typedef uint32_t SectionId;
@@ -180,6 +180,8 @@ typedef struct Object {
     VECTOR(Section) sections;
     VECTOR(Symbol) symbols;   /* in any order: a writer sorts them as its format needs */
     VECTOR(SourceLine) lines; /* where known, for the linker's messages */
+    VECTOR(FileId)
+        sources; /* the files that it was assembled from, which a link must not replace */
 
     VECTOR(Text) exports;           /* COFF: the names that a DLL is to export */
     VECTOR(SymbolId) safe_handlers; /* win32: the exception handlers that `safeseh` registers */
