@@ -1,0 +1,75 @@
+/* The decoder: bytes in, one instruction out. It reads the table that the encoder reads.
+ *
+ * The class, number and size of a register are in x86_registers[reg]; mnemonics.h has constants to
+ * compare a mnemonic with. */
+#ifndef X86_DECODE_H
+#define X86_DECODE_H
+
+#include "base/bytes.h"
+#include "x86/mnemonics.h"
+#include "x86/prefixes.h"
+#include "x86/table.h"
+
+enum { X86_MAX_LENGTH = 15 };
+
+typedef struct X86DecodedOperand {
+    /* The displacement, sign-extended and in bytes; or the immediate, sign-extended if it stands
+     * for a whole operand of 16 bits or more. */
+    int64_t value;
+    uint8_t kind;   /* X86OperandKind; a branch target is a relative immediate */
+    uint8_t size;   /* of the register, the memory or the immediate, in bytes; 0 if it has none */
+    uint8_t access; /* X86Access; 0 for the address of lea. Its registers are always read */
+    X86Register reg;
+    X86Register base, index;
+    uint8_t scale;
+    bool relative;         /* `value` counts from the end of the instruction: a branch, or rip */
+    uint8_t offset, width; /* where `value` lies in the instruction; the width is 0 if nowhere */
+} X86DecodedOperand;
+
+typedef struct X86Decoded {
+    const X86Form *form;
+    X86Mnemonic mnemonic; /* never an alias: je, not jz */
+    uint8_t length;
+    uint8_t operand_count;
+    uint8_t operand_bits, address_bits; /* as the mode and the prefixes select them */
+
+    /* The legacy prefixes that are not part of the opcode. */
+    X86Prefix segment;
+    X86Prefix repeat; /* X86_PREFIX_REP or X86_PREFIX_REPNE; a string instruction then uses cx */
+    bool lock;
+
+    X86Register mask;
+    bool zeroing;
+    uint8_t broadcast; /* the N of {1toN}, or 0 */
+    uint8_t rounding;  /* X86Rounding */
+
+    /* Where the parts lie. REX, VEX or EVEX starts after the prefixes; 0 means no ModRM or SIB. */
+    uint8_t prefix_count, opcode_at, modrm_at, sib_at;
+    X86DecodedOperand operands[X86_MAX_PARAMETERS]; /* only `operand_count` of them are set */
+} X86Decoded;
+
+/* Decodes the instruction that `code` starts with, in a mode of 16, 32 or 64 bits. Returns false if
+ * the bytes are no instruction, or end too soon. */
+bool x86_decode(Span code, unsigned bits, X86Decoded *decoded);
+
+/* What it reads and writes without naming it, and where control goes. */
+static inline const X86Effects *x86_effects_of(const X86Decoded *decoded) {
+    return &x86_effects[decoded->form->effects];
+}
+
+static inline X86Flow x86_flow_of(const X86Decoded *decoded) {
+    return (X86Flow)x86_effects_of(decoded)->flow;
+}
+
+/* Where a relative operand of the instruction at `address` points, unless it is relocated. */
+static inline uint64_t x86_target_of(const X86Decoded *decoded, const X86DecodedOperand *operand,
+                                     uint64_t address) {
+    return address + decoded->length + (uint64_t)operand->value;
+}
+
+/* The number of the whole register that `reg` is a part of: 0 for ah, 3 for ebx or ymm3. */
+static inline unsigned x86_whole_number(X86Register reg) {
+    return x86_registers[reg].number - (x86_registers[reg].traits & X86_FORBIDS_REX ? 4U : 0U);
+}
+
+#endif
