@@ -45,7 +45,7 @@ typedef struct X86Decoded {
 
     /* Where the parts lie. REX, VEX or EVEX starts after the prefixes; 0 means no ModRM or SIB. */
     uint8_t prefix_count, opcode_at, modrm_at, sib_at;
-    X86DecodedOperand operands[X86_MAX_PARAMETERS]; /* only `operand_count` of them are set */
+    X86DecodedOperand operands[X86_MAX_PARAMETERS];
 } X86Decoded;
 
 /* Decodes the instruction that `code` starts with, in a mode of 16, 32 or 64 bits. Returns false if

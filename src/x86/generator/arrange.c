@@ -84,6 +84,9 @@ void arrange_entries(Generator *generator) {
     Entry *limit = first + generator->entries.count;
     qsort(first, generator->entries.count, sizeof(Entry), compare_entries);
     for (Entry *end = first; first < limit; first = end) {
+        if (first->mnemonic != 0 && first->mnemonic != first[-1].mnemonic + 1)
+            reject(generator, "a mnemonic of mnemonics.h has no form",
+                   atom_text(&generator->mnemonics, first[-1].mnemonic + 1U).data);
         while (end < limit && end->mnemonic == first->mnemonic)
             end++;
         for (Entry *entry = first; entry < end; entry++) {

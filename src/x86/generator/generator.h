@@ -2,14 +2,15 @@
  *
  * A line of the table is unfolded into plain rows (families.c), each row is parsed into forms
  * (row.c, operands.c, opcode.c), and when all have been read they are sorted, checked against each
- * other and printed as C (output.c). The first mistake stops the build with its file and line. */
+ * other, indexed by opcode (candidates.c) and printed as C (output.c). The first mistake stops the
+ * build with its file and line. */
 #ifndef X86_GENERATOR_H
 #define X86_GENERATOR_H
 
 #include "base/atom.h"
 #include "base/bytes.h"
+#include "x86/opcodes.h"
 #include "x86/prefixes.h"
-#include "x86/table.h"
 
 enum { MAX_PIECES = 128 };
 
@@ -45,6 +46,14 @@ typedef struct Entry {
     bool optional[X86_MAX_PARAMETERS];
 } Entry;
 
+/* A form under one of its opcodes. */
+typedef struct Placing {
+    unsigned key; /* in x86_first_candidates */
+    bool has_register;
+    size_t order;
+    X86Candidate candidate;
+} Placing;
+
 typedef struct Generator {
     Job *job;
     const char *path;
@@ -52,6 +61,7 @@ typedef struct Generator {
     VECTOR(Family) families;
     VECTOR(Feature) features;
     VECTOR(Entry) entries;
+    VECTOR(Placing) placings;
     Atoms mnemonics;
     const char *register_names[X86_REGISTER_LIMIT];
     X86RegisterInfo registers[X86_REGISTER_LIMIT];
@@ -85,6 +95,7 @@ void parse_operands(Generator *generator, const char *column, Entry *entry);
 void assign_roles(Generator *generator, Entry *entry, const char *roles);
 
 void arrange_entries(Generator *generator);
+void place_candidates(Generator *generator);
 void write_table(Generator *generator, const char *path);
 
 #endif

@@ -6,6 +6,7 @@
 #include "base/diagnostic.h"
 #include "base/file.h"
 #include "x86/generator/generator.h"
+#include "x86/mnemonics.h"
 
 #include <stdio.h>
 
@@ -80,10 +81,23 @@ static void read_table(Generator *generator, const char *path) {
     }
 }
 
+#define NAME_OF(name) #name,
+
+static void number_named_mnemonics(Generator *generator) {
+    static const char *const names[] = {X86_NAMED_MNEMONICS(NAME_OF)};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        char *name = (char *)text_copy(&generator->job->arena, text_of(names[i])).data;
+        for (char *c = name; *c; c++)
+            *c = ascii_lower(*c);
+        atom_intern(&generator->mnemonics, text_of(name));
+    }
+}
+
 static void generate(Job *job, void *argument) {
     char **paths = argument;
     Generator generator = {.job = job, .mnemonics = atoms_new(job, X86_WORD_SLOTS)};
     define_registers(&generator);
+    number_named_mnemonics(&generator);
     read_table(&generator, paths[1]);
     size_t common_families = generator.families.count;
     for (char **path = paths + 2; *path; path++) {
@@ -91,6 +105,7 @@ static void generate(Job *job, void *argument) {
         generator.families.count = common_families;
     }
     arrange_entries(&generator);
+    place_candidates(&generator);
     write_table(&generator, paths[0]);
 }
 

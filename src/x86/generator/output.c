@@ -111,6 +111,24 @@ static void print_skipped_forms(Output *output) {
     PRINT(output, "};\n");
 }
 
+static void print_candidates(Output *output) {
+    const Placing *placings = output->generator->placings.items;
+    size_t count = output->generator->placings.count;
+    PRINT(output, "const uint16_t x86_first_candidates[] = {\n");
+    for (size_t key = 0, at = 0; key <= X86_ROW_COUNT * 256; key++) {
+        while (at < count && placings[at].key < key)
+            at++;
+        PRINT(output, "%u,\n", narrow(output, at));
+    }
+    PRINT(output, "};\nconst X86Candidate x86_candidates[] = {\n");
+    for (const Placing *placing = placings; placing < placings + count; placing++) {
+        X86Candidate candidate = placing->candidate;
+        PRINT(output, "{%#llx,%#x,%u,%u},\n", (unsigned long long)candidate.rejects,
+              candidate.ignores, candidate.form, candidate.mnemonic);
+    }
+    PRINT(output, "};\n");
+}
+
 static void print_interned(Output *output, const char *declaration, const Atoms *rows) {
     PRINT(output, "const %s[] = {\n", declaration);
     for (Atom row = 1; row < rows->entries.count; row++)
@@ -175,12 +193,13 @@ void write_table(Generator *generator, const char *path) {
                      .shapes = atoms_new(job, X86_WORD_SLOTS),
                      .effects = atoms_new(job, X86_WORD_SLOTS),
                      .names = atoms_new(job, X86_WORD_SLOTS)};
-    PRINT(&output, "/* Generated from src/x86/forms. */\n#include \"x86/table.h\"\n");
+    PRINT(&output, "/* Generated from src/x86/forms. */\n#include \"x86/opcodes.h\"\n");
     print_words(&output);
     print_registers(&output);
     print_first_forms(&output);
     print_skipped_forms(&output);
     print_forms(&output);
+    print_candidates(&output);
     print_interned(&output, "X86Shape x86_shapes", &output.shapes);
     print_interned(&output, "X86Effects x86_effects", &output.effects);
     print_strings(&output);
