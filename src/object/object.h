@@ -172,6 +172,11 @@ typedef struct SourceLine {
     uint32_t line;
 } SourceLine;
 
+/* If nothing defines `name`, it stands for `other`. */
+typedef struct Fallback {
+    Text name, other;
+} Fallback;
+
 typedef struct Object {
     AsmFormat format;
     const char *path; /* of the source or object file, for messages and the file symbol */
@@ -184,6 +189,7 @@ typedef struct Object {
         sources; /* the files that it was assembled from, which a link must not replace */
 
     VECTOR(Text) exports;           /* COFF: the names that a DLL is to export */
+    VECTOR(Fallback) fallbacks;     /* COFF: weak externals whose default is in another object */
     VECTOR(SymbolId) safe_handlers; /* win32: the exception handlers that `safeseh` registers */
     bool has_origin;                /* flat: whether `org` gave the image's first address */
     uint64_t origin;

@@ -28,4 +28,18 @@ bool coff_can_relocate(AsmFormat format, RelocationKind kind, unsigned width);
  * Object.safe_handlers into .sxdata; win32 gets @feat.00 unless the object defines it. */
 Pieces coff_write_object(Job *job, const Object *object);
 
+typedef enum CoffFileKind {
+    COFF_OBJECT,
+    COFF_BIG_OBJECT,   /* with 32-bit section numbers */
+    COFF_SHORT_IMPORT, /* a member of an import library: see import.h */
+    COFF_IMAGE,        /* a PE program or DLL: see image.h */
+} CoffFileKind;
+
+/* Reads only the first bytes. Returns false unless they are COFF's or PE's, for x86 or x86-64. */
+bool coff_identify(Span contents, AsmFormat *format, CoffFileKind *kind);
+
+/* The object points into `contents`. Sections and symbols keep their order, less the auxiliary
+ * records. Abandons the job with an error that names the path if the file is corrupt. */
+Object *coff_read_object(Job *job, Span contents, const char *path);
+
 #endif

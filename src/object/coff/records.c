@@ -69,22 +69,40 @@ uint32_t coff_characteristics(AsmFormat format, const Section *section) {
     return flags | content_flag(section) | access_flags(section) | alignment;
 }
 
+/* A reader takes the first row for a type. ADDR32 may be in a field that is sign-extended. */
+static const struct {
+    uint8_t kind, width, amd64, x86;
+} types[] = {
+    {RELOCATE_RELATIVE, 4, 0x04, 0x14},         /* REL32 */
+    {RELOCATE_ABSOLUTE, 8, 0x01, 0},            /* ADDR64 */
+    {RELOCATE_ABSOLUTE_SIGNED, 4, 0x02, 0x06},  /* ADDR32, DIR32 */
+    {RELOCATE_ABSOLUTE, 4, 0x02, 0x06},         /* the same */
+    {RELOCATE_IMAGE_RELATIVE, 4, 0x03, 0x07},   /* ADDR32NB, DIR32NB */
+    {RELOCATE_SECTION_INDEX, 2, 0x0a, 0x0a},    /* SECTION */
+    {RELOCATE_SECTION_RELATIVE, 4, 0x0b, 0x0b}, /* SECREL */
+};
+
 uint16_t coff_relocation_type(AsmFormat format, RelocationKind kind, unsigned width) {
-    static const struct {
-        uint8_t kind, width, amd64, x86;
-    } types[] = {
-        {RELOCATE_RELATIVE, 4, 0x04, 0x14},         /* REL32 */
-        {RELOCATE_ABSOLUTE, 8, 0x01, 0},            /* ADDR64 */
-        {RELOCATE_ABSOLUTE, 4, 0x02, 0x06},         /* ADDR32, DIR32 */
-        {RELOCATE_ABSOLUTE_SIGNED, 4, 0x02, 0x06},  /* the same */
-        {RELOCATE_IMAGE_RELATIVE, 4, 0x03, 0x07},   /* ADDR32NB, DIR32NB */
-        {RELOCATE_SECTION_INDEX, 2, 0x0a, 0x0a},    /* SECTION */
-        {RELOCATE_SECTION_RELATIVE, 4, 0x0b, 0x0b}, /* SECREL */
-    };
     for (size_t i = 0; i < COUNT_OF(types); i++)
         if (types[i].kind == kind && types[i].width == width)
             return format == ASM_FORMAT_WIN64 ? types[i].amd64 : types[i].x86;
     return 0;
+}
+
+/* REL32 counts from the end of its field, and REL32_1 to REL32_5 from that many bytes further. */
+bool coff_relocation_of_type(AsmFormat format, uint16_t type, Relocation *relocation) {
+    enum { REL32 = 4, REL32_5 = 9 };
+    bool wide = format == ASM_FORMAT_WIN64;
+    int further = wide && type > REL32 && type <= REL32_5 ? type - REL32 : 0;
+    for (size_t i = 0; i < COUNT_OF(types) && type != 0; i++) {
+        if ((wide ? types[i].amd64 : types[i].x86) != type - further)
+            continue;
+        relocation->kind = types[i].kind;
+        relocation->width = types[i].width;
+        relocation->addend = types[i].kind == RELOCATE_RELATIVE ? -4 - further : 0;
+        return true;
+    }
+    return false;
 }
 
 bool coff_can_relocate(AsmFormat format, RelocationKind kind, unsigned width) {

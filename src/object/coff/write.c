@@ -410,8 +410,7 @@ static Span file_header(Writer *writer) {
     AsmFormat format = writer->object->format;
     unsigned djgpp_flags = IMAGE_FILE_LINE_NUMS_STRIPPED | IMAGE_FILE_32BIT_MACHINE;
     Bytes header = {0};
-    put(writer, &header,
-        format == ASM_FORMAT_WIN64 ? IMAGE_FILE_MACHINE_AMD64 : IMAGE_FILE_MACHINE_I386, 2);
+    put(writer, &header, coff_machine(format), 2);
     put(writer, &header, writer->entries.count, 2);
     put(writer, &header, 0, 4);                 /* the time */
     put(writer, &header, writer->file_size, 4); /* where the symbols are */
