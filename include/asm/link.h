@@ -83,6 +83,21 @@ typedef struct AsmElfOptions {
     size_t section_start_count;
 } AsmElfOptions;
 
+/* The numbers are PE's. */
+typedef enum AsmSubsystem {
+    ASM_SUBSYSTEM_DEFAULT, /* windows for a program that starts at WinMain, or else console */
+    ASM_SUBSYSTEM_WINDOWS = 2,
+    ASM_SUBSYSTEM_CONSOLE = 3,
+    ASM_SUBSYSTEM_EFI_APPLICATION = 10,
+    ASM_SUBSYSTEM_EFI_BOOT_DRIVER = 11,
+    ASM_SUBSYSTEM_EFI_RUNTIME_DRIVER = 12,
+} AsmSubsystem;
+
+typedef struct AsmPeOptions {
+    AsmSubsystem subsystem;
+    uint64_t stack_size; /* 0 is 1 MiB */
+} AsmPeOptions;
+
 /* All zeros, but for the inputs and the output, is the default. */
 typedef struct AsmLink {
     const AsmInput *inputs;
@@ -105,6 +120,7 @@ typedef struct AsmLink {
     uint64_t base; /* the image's first address */
     bool warnings_are_errors;
     AsmElfOptions elf;
+    AsmPeOptions pe;
     AsmOutput output;
     AsmOutput map;
 } AsmLink;

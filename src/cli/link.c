@@ -5,16 +5,18 @@
 #include "cli/source_options.h"
 
 #include <string.h>
+#include <strings.h>
 
 static const char help[] =
     "Usage: asm link hello.asm -o hello            a program with main or _start\n"
     "       asm link main.o util.asm -lm -o app    objects, sources and libraries, in any order\n"
     "       asm link -shared lib.asm -o libx.so    a shared library\n"
+    "       asm link hello.asm -o hello.exe        a Windows program; .dll and .efi likewise\n"
     "       asm run hello.asm [-- ARGS]            link in memory and run\n"
     "\n"
     "  -o FILE            the output; a.out by default\n"
     "  -l NAME, -L DIR    use libNAME; look for libraries in DIR too\n"
-    "  -f FORMAT          how to assemble sources: elf64 (the default) or elf32\n"
+    "  -f FORMAT          how to assemble sources: elf64, elf32, win64 or win32\n"
     "  -I -D -U -P -g     as for assembling\n"
     "  -static -pie -static-pie -shared    the kind of output\n"
     "  -soname NAME, -rpath DIR, --version-script FILE\n"
@@ -23,6 +25,7 @@ static const char help[] =
     "  -Map FILE          write where everything went\n"
     "  --gc-sections      leave out the sections that nothing uses\n"
     "  -Ttext ADDRESS     put the code there; --oformat binary writes no headers\n"
+    "  --subsystem NAME   for Windows: console, windows or efi_application\n"
     "\n"
     "Most of GNU ld's other options work too.\n";
 
@@ -44,9 +47,22 @@ bool parse_link_command(Pool *pool, LinkCommand *command, Words words) {
     return true;
 }
 
+/* The name of a Windows output says what it is, where the options do not. */
+static void heed_output_name(AsmLink *link) {
+    const char *dot = strrchr(link->output.path, '.');
+    bool is_dll = dot && strcasecmp(dot, ".dll") == 0, is_efi = dot && strcasecmp(dot, ".efi") == 0;
+    if (!link->source.format_name && (is_dll || is_efi || (dot && strcasecmp(dot, ".exe") == 0)))
+        link->source.format = ASM_FORMAT_WIN64;
+    if (is_dll)
+        link->kind = ASM_IMAGE_SHARED;
+    if (is_efi && link->pe.subsystem == ASM_SUBSYSTEM_DEFAULT)
+        link->pe.subsystem = ASM_SUBSYSTEM_EFI_APPLICATION;
+}
+
 int link_main(Pool *pool, Words words) {
     LinkCommand command = {.link.output.path = "a.out"};
     if (!parse_link_command(pool, &command, words))
         return 1;
+    heed_output_name(&command.link);
     return command.wants_help ? 0 : run_link_command(&command);
 }

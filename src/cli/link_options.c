@@ -150,6 +150,31 @@ static bool set_page_size(const OptionUse *use) {
            usage_error("the page size must be a power of two, up to 1 GiB");
 }
 
+static bool set_subsystem(const OptionUse *use) {
+    static const char *const names[] = {
+        [ASM_SUBSYSTEM_WINDOWS] = "windows",
+        [ASM_SUBSYSTEM_CONSOLE] = "console",
+        [ASM_SUBSYSTEM_EFI_APPLICATION] = "efi_application",
+        [ASM_SUBSYSTEM_EFI_BOOT_DRIVER] = "efi_boot_service_driver",
+        [ASM_SUBSYSTEM_EFI_RUNTIME_DRIVER] = "efi_runtime_driver",
+    };
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
+        if (names[i] && strcmp(names[i], use->value) == 0) {
+            *(AsmSubsystem *)use->target = (AsmSubsystem)i;
+            return true;
+        }
+    }
+    return usage_error("unknown subsystem '%s'; there are console, windows, efi_application, "
+                       "efi_boot_service_driver and efi_runtime_driver",
+                       use->value);
+}
+
+static bool set_stack_size(const OptionUse *use) {
+    uint64_t *size = use->target;
+    return parse_number(use->word, use->value, 0, size) &&
+           (*size <= 1 << 30 || usage_error("the stack can be up to 1 GiB"));
+}
+
 static bool add_loader_flag(const OptionUse *use) {
     *(uint32_t *)use->target |= (uint32_t)use->constant;
     return true;
@@ -289,6 +314,8 @@ static const Option rows[] = {
     {"--build-id", OPTION_FLAG, set_build_id, AT(link.elf), 0},
     {"--build-id=", OPTION_JOINED, set_build_id, AT(link.elf), 0},
     {"-z", OPTION_VALUE, set_keyword, 0, 0},
+    {"--subsystem", OPTION_VALUE, set_subsystem, LINK(pe.subsystem), 0},
+    {"--stack", OPTION_VALUE, set_stack_size, LINK(pe.stack_size), 0},
     {"--help", OPTION_FLAG, option_set_bool, AT(wants_help), true},
 
     /* gcc always names its LTO plugin. LTO objects themselves are refused when they are read. */

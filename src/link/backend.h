@@ -37,6 +37,9 @@ struct Backend {
 
     const char *usual_entry; /* of an executable, or NULL if `complete` is to choose one */
 
+    const char *code_attribute;   /* what a `section` line says to make one executable */
+    const char *undefined_advice; /* for a symbol with no likelier cause, or NULL */
+
     /* Whether the contents are a file of this back end's, and for which format. */
     bool (*identify)(Span contents, AsmFormat *format);
 
@@ -45,6 +48,9 @@ struct Backend {
 
     /* May be NULL. The path for a -lNAME that no pattern matches, or NULL. */
     const char *(*find_library)(Linker *linker, const char *name, AsmInputMode mode);
+
+    /* May be NULL. Whether -lNAME needs no file, as the back end supplies that library unasked. */
+    bool (*is_builtin_library)(const char *name);
 
     /* Passes an object to add_object, or sets `*library` to a library that is then searched; it is
      * set already if the file was named before. Returns false if the file is of no kind that the
@@ -85,6 +91,6 @@ struct Backend {
     const char *(*suggest_library)(Linker *linker, Text name);
 };
 
-extern const Backend elf_backend;
+extern const Backend elf_backend, pe_backend;
 
 #endif

@@ -164,8 +164,11 @@ void check_entry_point(Linker *linker, const LinkSymbol *entry) {
                "the entry point '%.*s' is in section '%.*s', which is not "
                "executable",
                TEXT_ARGS(name), TEXT_ARGS(section));
-        report(job, ASM_NOTE, path, "put code after `section .text`%s",
-               text_equal(section, TEXT("text")) ? ", with the dot"
-                                                 : ", or give its section the `exec` attribute");
+        if (text_equal(section, TEXT("text")))
+            report(job, ASM_NOTE, path, "put code after `section .text`, with the dot");
+        else
+            report(job, ASM_NOTE, path,
+                   "put code after `section .text`, or give its section the `%s` attribute",
+                   linker->backend->code_attribute);
     }
 }

@@ -17,8 +17,8 @@ static const struct {
     [ASM_FORMAT_ELF64] = {"elf64", "64-bit ELF", &elf_backend},
     [ASM_FORMAT_ELFX32] = {"elfx32", "x32 ELF", NULL},
     [ASM_FORMAT_ELF32] = {"elf32", "32-bit ELF", &elf_backend},
-    [ASM_FORMAT_WIN64] = {"win64", "64-bit Windows", NULL},
-    [ASM_FORMAT_WIN32] = {"win32", "32-bit Windows", NULL},
+    [ASM_FORMAT_WIN64] = {"win64", "64-bit Windows", &pe_backend},
+    [ASM_FORMAT_WIN32] = {"win32", "32-bit Windows", &pe_backend},
     [ASM_FORMAT_COFF] = {"coff", "DJGPP COFF", NULL},
     [ASM_FORMAT_BIN] = {"bin", "flat binary", NULL},
 };
@@ -234,6 +234,8 @@ void load_library(Linker *linker, const char *name, AsmInputMode mode) {
         load_file(linker, path, mode, true);
         return;
     }
+    if (linker->backend->is_builtin_library && linker->backend->is_builtin_library(name))
+        return;
     Job *job = linker->job;
     report(job, ASM_ERROR, NULL, "cannot find -l%s as a %s%s library", name,
            mode.static_only ? "static " : "", formats[linker->format].description);

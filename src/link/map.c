@@ -20,8 +20,7 @@ static int compare_symbols(const void *first, const void *second) {
     return order ? order : (x.length > y.length) - (x.length < y.length);
 }
 
-/* Grouped by chunk, and in order of address within each. */
-static LinkSymbols sorted_symbols(Linker *linker) {
+LinkSymbols placed_symbols(Linker *linker) {
     LinkSymbols symbols = {0};
     FOR_EACH (LinkSymbol *, global, &linker->globals)
         if (is_listed(*global))
@@ -65,7 +64,7 @@ static void add_chunk(Job *job, Bytes *map, const Chunk *chunk, const LinkSymbol
 
 void write_map(Linker *linker) {
     Job *job = linker->job;
-    LinkSymbols symbols = sorted_symbols(linker);
+    LinkSymbols symbols = placed_symbols(linker);
     Bytes map = {0};
     bytes_append_format(job, &map, "%16s %10s %s", "Address", "Size", "Section, input, symbol");
     FOR_EACH (OutputSection *, place, &linker->sections) {

@@ -6,4 +6,7 @@
 
 void write_map(Linker *linker);
 
+/* The named symbols in the output's sections: grouped by chunk, and by address within each. */
+LinkSymbols placed_symbols(Linker *linker);
+
 #endif

@@ -136,8 +136,12 @@ static size_t explain_symbol(Linker *linker, UndefinedUse *const *uses, size_t c
             report_at(linker, ASM_NOTE, uses[taken]->chunk, uses[taken]->offset, "also used here");
     if (file_count > MOST_USES_SHOWN)
         report(linker->job, ASM_NOTE, NULL, "and in %zu more files", file_count - MOST_USES_SHOWN);
-    if (seeks_cause)
-        explain_missing_name(linker, name);
+    const char *advice = linker->backend->undefined_advice;
+    if (seeks_cause && !explain_missing_name(linker, name) && advice != linker->last_advice &&
+        advice) {
+        report(linker->job, ASM_NOTE, NULL, "%s", advice);
+        linker->last_advice = advice;
+    }
     return taken;
 }
 

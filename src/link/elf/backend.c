@@ -21,6 +21,8 @@ static void start(Linker *linker) {
                      elf_machine(linker->format),
                      .is_shared = options->kind == ASM_IMAGE_SHARED,
                      .is_pic = options->kind != ASM_IMAGE_EXECUTABLE};
+    if (options->pe.subsystem != ASM_SUBSYSTEM_DEFAULT || options->pe.stack_size != 0)
+        report_fatal(linker->job, NULL, "--subsystem and --stack are for Windows programs only");
     linker->backend_state = elf;
     linker->word_size = elf->machine->word_size;
     if (!options->no_system_folders)
@@ -175,6 +177,7 @@ static const LibraryPattern patterns[] = {{"lib", ".so", true}, {"lib", ".a", fa
 const Backend elf_backend = {
     .patterns = patterns,
     .usual_entry = "_start",
+    .code_attribute = "exec",
     .identify = identify,
     .start = start,
     .find_library = elf_find_versioned_library,

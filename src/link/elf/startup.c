@@ -3,19 +3,7 @@
 #include "link/elf/elf_link.h"
 #include "link/layout.h"
 #include "link/resolve.h"
-
-typedef struct Reference {
-    const char *name;
-    uint8_t offset, kind;
-    int8_t addend;
-} Reference;
-
-/* A function, with a zero for each 32-bit field that a reference fills in. */
-typedef struct Routine {
-    const char *name;
-    Text code;
-    Reference references[3];
-} Routine;
+#include "link/synthetic.h"
 
 /* The kernel leaves argc on the stack with argv above it, and the loader leaves its own clean-up
  * function in rdx. The call is __libc_start_main(main, argc, argv, 0, 0, clean_up, stack_end). */
@@ -76,30 +64,7 @@ static const Routine atexit_32 = {
 };
 
 static void add_routine(ElfLink *elf, const Routine *routine) {
-    Job *job = elf->job;
-    Object *object = ARENA_NEW(&job->arena, Object);
-    *object = (Object){.format = elf->linker->format, .path = "the start-up code"};
-    Section text = {TEXT(".text"),
-                    SECTION_PROGBITS,
-                    SECTION_ALLOC | SECTION_EXECUTE,
-                    .alignment = 16,
-                    .size = routine->code.length,
-                    .bytes = (const uint8_t *)routine->code.data};
-    VECTOR_PUSH(job, &object->symbols,
-                (Symbol){text_of(routine->name), .size = text.size, .binding = BINDING_GLOBAL,
-                         .type = SYMBOL_FUNCTION});
-    for (size_t i = 0; i < COUNT_OF(routine->references) && routine->references[i].offset; i++) {
-        const Reference *reference = &routine->references[i];
-        SymbolId symbol = reference->name ? (SymbolId)object->symbols.count : NO_SYMBOL;
-        if (reference->name)
-            VECTOR_PUSH(job, &object->symbols,
-                        (Symbol){text_of(reference->name), .section = SECTION_UNDEFINED,
-                                 .binding = BINDING_GLOBAL});
-        VECTOR_PUSH(job, &text.relocations,
-                    (Relocation){reference->offset, reference->addend, symbol, reference->kind, 4});
-    }
-    VECTOR_PUSH(job, &object->sections, text);
-    add_object(elf->linker, object, NULL);
+    add_object(elf->linker, synthetic_routine(elf->linker, "the start-up code", routine), NULL);
 }
 
 void elf_add_startup_code(ElfLink *elf) {

@@ -6,7 +6,7 @@ static void read_optional_header(PeImage *image) {
     const CoffFile *file = &image->file;
     Span header = file->optional_header;
     bool wide = file->format == ASM_FORMAT_WIN64;
-    size_t directories = wide ? 112 : 96;
+    size_t directories = pe_directories_offset(wide);
     if (header.size < directories || load_le(header.data, 2) != (wide ? PE_MAGIC_64 : PE_MAGIC_32))
         coff_corrupt(file, "the optional header is malformed");
     image->entry = (uint32_t)load_le(header.data + 16, 4);

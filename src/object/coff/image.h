@@ -13,7 +13,13 @@ enum {
     PE_MAGIC_64 = 0x20b,
     PE_EXPORT_HEADER_SIZE = 40,
     PE_IMPORT_DESCRIPTOR_SIZE = 20,
+    PE_FUNCTION_ENTRY_SIZE = 12,
 };
+
+/* Where the directories start in the optional header. */
+static inline size_t pe_directories_offset(bool wide) {
+    return wide ? 112 : 96;
+}
 
 enum {
     IMAGE_DLLCHARACTERISTICS_HIGH_ENTROPY_VA = 0x20,

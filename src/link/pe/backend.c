@@ -1,0 +1,124 @@
+/* Windows programs, DLLs and EFI images, for x86-64 and i386: the steps in their order. */
+#include "base/diagnostic.h"
+#include "link/load.h"
+#include "link/pe/pe_link.h"
+#include "link/resolve.h"
+
+static bool identify(Span contents, AsmFormat *format) {
+    CoffFileKind kind;
+    return coff_identify(contents, format, &kind);
+}
+
+static void refuse_elf_options(Linker *linker) {
+    const AsmElfOptions *elf = &linker->options->elf;
+    const struct {
+        bool is_given;
+        const char *name;
+    } options[] = {
+        {elf->is_flat, "--oformat binary"},
+        {elf->section_start_count > 0, "placing a section"},
+        {elf->interpreter != NULL, "-dynamic-linker"},
+        {elf->soname != NULL, "-soname"},
+        {elf->run_paths.count > 0, "-rpath"},
+        {elf->version_scripts.count > 0, "--version-script"},
+        {elf->dynamic_lists.count > 0, "--dynamic-list"},
+        {elf->export_all, "--export-dynamic"},
+        {elf->has_build_id, "--build-id"},
+        {elf->executable_stack == ASM_YES, "-z execstack"},
+    };
+    for (size_t i = 0; i < COUNT_OF(options); i++)
+        if (options[i].is_given)
+            report(linker->job, ASM_ERROR, NULL, "%s is for ELF, but this is a Windows link",
+                   options[i].name);
+    job_checkpoint(linker->job);
+}
+
+static void start(Linker *linker) {
+    const AsmLink *options = linker->options;
+    refuse_elf_options(linker);
+    PeLink *pe = ARENA_NEW(&linker->job->arena, PeLink);
+    *pe = (PeLink){linker,
+                   linker->job,
+                   .wide = linker->format == ASM_FORMAT_WIN64,
+                   .is_dll = options->kind == ASM_IMAGE_SHARED,
+                   .subsystem = options->pe.subsystem,
+                   .dlls = atoms_new(linker->job, 0)};
+    linker->backend_state = pe;
+    linker->word_size = pe->wide ? 8 : 4;
+    if (!options->no_system_folders)
+        VECTOR_PUSH(linker->job, &linker->folders,
+                    pe->wide ? "/usr/x86_64-w64-mingw32/lib" : "/usr/i686-w64-mingw32/lib");
+}
+
+static bool load(Linker *linker, const InputFile *file, Library **library) {
+    PeLink *pe = pe_link(linker);
+    AsmFormat format;
+    CoffFileKind kind;
+    if (*library)
+        return true;
+    if (!coff_identify(file->contents, &format, &kind)) {
+        const char *dot = strrchr(file->path, '.');
+        if (!dot || !text_equal_ignoring_case(text_of(dot), TEXT(".def")))
+            return false;
+        *library = pe_open_def(pe, file);
+    } else if (kind == COFF_IMAGE) {
+        *library = pe_open_dll(pe, file);
+    } else if (kind == COFF_SHORT_IMPORT) {
+        pe_add_import(pe, coff_read_short_import(pe->job, file->contents, file->path), file->path);
+    } else {
+        add_object(linker, coff_read_object(pe->job, file->contents, file->path), file->archive);
+    }
+    return true;
+}
+
+/* What the linker supplies comes last, so that the user's own libraries have the first word. */
+static void complete(Linker *linker) {
+    PeLink *pe = pe_link(linker);
+    pe_settle(pe);
+    pe_choose_entry(pe);
+    pe_add_export_table(pe);
+    pe_settle(pe);
+    if (!pe_is_efi(pe))
+        pe_add_builtin_imports(pe);
+    pe_apply_fallbacks(pe);
+    pe_add_runtime(pe);
+    pe_add_local_slots(pe);
+    if (linker->options->collect_sections)
+        pe_mark_roots(pe);
+}
+
+static void prepare(Linker *linker) {
+    PeLink *pe = pe_link(linker);
+    pe_end_import_table(pe);
+    pe_check_constructors(pe);
+    pe_inspect_references(pe);
+}
+
+static const LibraryPattern patterns[] = {
+    {"lib", ".dll.a", true},
+    {"lib", ".a", false},
+    {"", ".lib", false},
+    {"lib", ".dll", true},
+    {"", ".dll", true},
+    {"", ".def", true},
+    {0},
+};
+
+const Backend pe_backend = {
+    .patterns = patterns,
+    .code_attribute = "code",
+    .undefined_advice = "if it is in a DLL, add that DLL, its .def file or its import library to "
+                        "the command line",
+    .is_builtin_library = pe_is_builtin_dll,
+    .identify = identify,
+    .start = start,
+    .load = load,
+    .complete = complete,
+    .place = pe_place,
+    .prepare = prepare,
+    .scan = pe_scan,
+    .rank = pe_rank,
+    .lay_out = pe_lay_out,
+    .write = pe_write,
+    .suggest_library = pe_explain_name,
+};

@@ -1,0 +1,157 @@
+/* The common functions of three system DLLs, so that most programs need no import library. A name
+ * that ends in `%` stands for two: with A for 8-bit text, and with W for UTF-16. */
+#include "link/pe/pe_link.h"
+#include "link/search.h"
+
+typedef enum Sort { FUNCTIONS, FUNCTIONS_64, VARIABLES } Sort;
+
+typedef struct NameList {
+    const char *dll;
+    Sort sort;
+    const char *names; /* each followed by a space */
+} NameList;
+
+static const char *const dlls[] = {"kernel32", "user32", "msvcrt"};
+
+static const NameList lists[] = {
+    /* Processes, threads and modules */
+    {"kernel32", FUNCTIONS,
+     "AddVectoredExceptionHandler CreateProcess% CreateThread DebugBreak "
+     "DisableThreadLibraryCalls ExitProcess ExitThread ExpandEnvironmentStrings% FindResource% "
+     "FlushInstructionCache FormatMessage% FreeEnvironmentStrings% FreeLibrary GetCommandLine% "
+     "GetComputerName% GetCurrentProcess GetCurrentProcessId GetCurrentThread "
+     "GetCurrentThreadId GetEnvironmentStrings GetEnvironmentStringsW GetEnvironmentVariable% "
+     "GetExitCodeProcess GetExitCodeThread GetLastError GetModuleFileName% GetModuleHandle% "
+     "GetProcAddress GetStartupInfo% GetSystemInfo GetVersion IsDebuggerPresent "
+     "IsProcessorFeaturePresent LoadLibrary% LoadLibraryEx% LoadResource LockResource "
+     "OpenProcess OutputDebugString% RaiseException RemoveVectoredExceptionHandler ResumeThread "
+     "RtlCaptureContext RtlUnwind SetEnvironmentVariable% SetErrorMode SetLastError "
+     "SetPriorityClass SetThreadAffinityMask SetThreadPriority SetUnhandledExceptionFilter "
+     "SizeofResource SuspendThread SwitchToThread TerminateProcess TerminateThread TlsAlloc "
+     "TlsFree TlsGetValue TlsSetValue WinExec "},
+    /* Waiting and time */
+    {"kernel32", FUNCTIONS,
+     "AcquireSRWLockExclusive CreateEvent% CreateMutex% CreateSemaphore% DeleteCriticalSection "
+     "EnterCriticalSection FileTimeToSystemTime GetLocalTime GetSystemTime "
+     "GetSystemTimeAsFileTime GetTickCount GetTickCount64 InitializeCriticalSection "
+     "InitializeSRWLock LeaveCriticalSection QueryPerformanceCounter QueryPerformanceFrequency "
+     "ReleaseMutex ReleaseSemaphore ReleaseSRWLockExclusive ResetEvent SetEvent Sleep SleepEx "
+     "SystemTimeToFileTime TryEnterCriticalSection WaitForMultipleObjects WaitForSingleObject "},
+    /* Memory and text */
+    {"kernel32", FUNCTIONS,
+     "GetACP GetProcessHeap GlobalAlloc GlobalFree GlobalLock GlobalMemoryStatusEx GlobalUnlock "
+     "HeapAlloc HeapCreate HeapDestroy HeapFree HeapReAlloc HeapSize LocalAlloc LocalFree "
+     "lstrcat% lstrcmp% lstrcmpi% lstrcpy% lstrcpyn% lstrlen% MulDiv MultiByteToWideChar "
+     "RtlFillMemory RtlMoveMemory RtlZeroMemory VirtualAlloc VirtualFree VirtualProtect "
+     "VirtualQuery WideCharToMultiByte "},
+    /* Files */
+    {"kernel32", FUNCTIONS,
+     "CloseHandle CopyFile% CreateDirectory% CreateFile% CreateFileMapping% CreatePipe "
+     "DeleteFile% DeviceIoControl DuplicateHandle FindClose FindFirstFile% FindNextFile% "
+     "FlushFileBuffers GetCurrentDirectory% GetFileAttributes% GetFileSize GetFileSizeEx "
+     "GetFileTime GetFileType GetFullPathName% GetSystemDirectory% GetTempFileName% "
+     "GetTempPath% GetWindowsDirectory% MapViewOfFile MoveFile% MoveFileEx% ReadFile "
+     "RemoveDirectory% SetCurrentDirectory% SetEndOfFile SetFileAttributes% SetFilePointer "
+     "SetFilePointerEx UnmapViewOfFile WriteFile "},
+    /* The console */
+    {"kernel32", FUNCTIONS,
+     "AllocConsole AttachConsole Beep FillConsoleOutputAttribute FillConsoleOutputCharacter% "
+     "FlushConsoleInputBuffer FreeConsole GetConsoleCP GetConsoleCursorInfo GetConsoleMode "
+     "GetConsoleOutputCP GetConsoleScreenBufferInfo GetConsoleWindow "
+     "GetNumberOfConsoleInputEvents GetStdHandle PeekConsoleInput% ReadConsole% "
+     "ReadConsoleInput% SetConsoleCP SetConsoleCtrlHandler SetConsoleCursorInfo "
+     "SetConsoleCursorPosition SetConsoleMode SetConsoleOutputCP SetConsoleScreenBufferSize "
+     "SetConsoleTextAttribute SetConsoleTitle% SetConsoleWindowInfo SetStdHandle WriteConsole% "
+     "WriteConsoleOutput% WriteConsoleOutputCharacter% "},
+    /* Unwinding by table */
+    {"kernel32", FUNCTIONS_64,
+     "RtlAddFunctionTable RtlDeleteFunctionTable RtlLookupFunctionEntry RtlUnwindEx "
+     "RtlVirtualUnwind "},
+    /* Windows and messages */
+    {"user32", FUNCTIONS,
+     "AdjustWindowRect AdjustWindowRectEx CallWindowProc% ClientToScreen CreateWindowEx% "
+     "DefWindowProc% DestroyWindow DispatchMessage% EnableWindow EnumWindows FindWindow% "
+     "GetClientRect GetDesktopWindow GetForegroundWindow GetMessage% GetParent GetSystemMetrics "
+     "GetWindowLong% GetWindowRect GetWindowText% GetWindowTextLength% IsWindow IsWindowVisible "
+     "KillTimer MoveWindow PeekMessage% PostMessage% PostQuitMessage RegisterClass% "
+     "RegisterClassEx% ScreenToClient SendMessage% SetForegroundWindow SetTimer SetWindowLong% "
+     "SetWindowPos SetWindowText% ShowWindow SystemParametersInfo% TranslateMessage "
+     "UnregisterClass% UpdateWindow WaitMessage "},
+    /* Dialogs, menus, painting, input and text */
+    {"user32", FUNCTIONS,
+     "AppendMenu% BeginPaint CharLower% CharUpper% CheckDlgButton CheckMenuItem CloseClipboard "
+     "CreateDialogParam% CreateMenu CreatePopupMenu DestroyMenu DialogBoxIndirectParam% "
+     "DialogBoxParam% DrawText% EmptyClipboard EnableMenuItem EndDialog EndPaint FillRect "
+     "GetAsyncKeyState GetClipboardData GetCursorPos GetDC GetDlgItem GetDlgItemInt "
+     "GetDlgItemText% GetFocus GetKeyState GetMenu GetSysColor GetSysColorBrush InvalidateRect "
+     "IsDialogMessage% IsDlgButtonChecked LoadAccelerators% LoadBitmap% LoadCursor% LoadIcon% "
+     "LoadImage% LoadMenu% LoadString% MessageBeep MessageBox% OpenClipboard RedrawWindow "
+     "ReleaseCapture ReleaseDC SendDlgItemMessage% SetCapture SetClipboardData SetCursor "
+     "SetCursorPos SetDlgItemInt SetDlgItemText% SetFocus SetMenu SetRect ShowCursor "
+     "TrackPopupMenu TranslateAccelerator% ValidateRect wsprintf% wvsprintf% "},
+    /* Pointers in a window */
+    {"user32", FUNCTIONS_64, "GetWindowLongPtr% SetWindowLongPtr% "},
+    /* Input and output */
+    {"msvcrt", FUNCTIONS,
+     "clearerr fclose feof ferror fflush fgetc fgetpos fgets fopen fprintf fputc fputs fread "
+     "freopen fscanf fseek fsetpos ftell fwprintf fwrite getc getchar gets perror printf putc "
+     "putchar puts remove rename rewind scanf setbuf setvbuf sprintf sscanf swprintf tmpfile "
+     "tmpnam ungetc vfprintf vprintf vsprintf wprintf _access _chdir _close _cprintf _dup _dup2 "
+     "_fdopen _fileno _getch _getche _getcwd _isatty _kbhit _lseek _mkdir _open _pclose _popen "
+     "_putch _putws _read _rmdir _setmode _snprintf _unlink _vsnprintf _wfopen _write "},
+    /* Processes, memory and time */
+    {"msvcrt", FUNCTIONS,
+     "abort asctime atexit bsearch calloc clock ctime difftime exit free getenv gmtime "
+     "localtime longjmp malloc mktime qsort raise rand realloc setlocale signal srand strftime "
+     "system time __getmainargs __wgetmainargs _aligned_free _aligned_malloc _assert "
+     "_beginthread _beginthreadex _cexit _endthread _endthreadex _errno _exit _getpid _initterm "
+     "_onexit _putenv _setjmp "},
+    /* Text */
+    {"msvcrt", FUNCTIONS,
+     "atof atoi atol isalnum isalpha iscntrl isdigit isgraph islower isprint ispunct isspace "
+     "isupper isxdigit mbstowcs memchr memcmp memcpy memmove memset strcat strchr strcmp "
+     "strcoll strcpy strcspn strerror strlen strncat strncmp strncpy strpbrk strrchr strspn "
+     "strstr strtod strtok strtol strtoul tolower toupper wcscat wcschr wcscmp wcscpy wcslen "
+     "wcsncmp wcsncpy wcsstr wcstombs _atoi64 _i64toa _itoa _ltoa _strdup _stricmp _strlwr "
+     "_strnicmp _strrev _strtoi64 _strtoui64 _strupr _ui64toa _ultoa "},
+    /* Mathematics */
+    {"msvcrt", FUNCTIONS,
+     "abs acos asin atan atan2 ceil cos cosh div exp fabs floor fmod frexp labs ldexp ldiv log "
+     "log10 modf pow sin sinh sqrt tan tanh _hypot _isnan "},
+    /* What 32-bit code has in other forms */
+    {"msvcrt", FUNCTIONS_64,
+     "acosf asinf atan2f atanf ceilf cosf expf floorf fmodf log10f logf powf sinf sqrtf tanf "
+     "__C_specific_handler __iob_func "},
+    /* Variables */
+    {"msvcrt", VARIABLES, "__argc __argv _environ _iob "},
+};
+
+static void offer_list(PeLink *pe, Library *library, const NameList *list) {
+    CoffImport import = {.dll = text_of(library->path), .is_data = list->sort == VARIABLES};
+    for (const char *next = list->names; *next; next = strchr(next, ' ') + 1) {
+        Text name = {next, strcspn(next, "% ")};
+        bool is_pair = next[name.length] == '%';
+        for (int i = 0; i <= is_pair; i++) {
+            import.name =
+                is_pair ? text_format(&pe->job->arena, "%.*s%c", TEXT_ARGS(name), "AW"[i]) : name;
+            pe_offer(library, import.name, import);
+        }
+    }
+}
+
+void pe_add_builtin_imports(PeLink *pe) {
+    for (size_t i = 0; i < COUNT_OF(dlls); i++) {
+        Library *library = pe_new_dll(pe, text_format(&pe->job->arena, "%s.dll", dlls[i]).data);
+        for (const NameList *list = lists; list < lists + COUNT_OF(lists); list++)
+            if (strcmp(list->dll, dlls[i]) == 0 && (pe->wide || list->sort != FUNCTIONS_64))
+                offer_list(pe, library, list);
+        add_library(pe->linker, library);
+    }
+}
+
+bool pe_is_builtin_dll(const char *name) {
+    for (size_t i = 0; i < COUNT_OF(dlls); i++)
+        if (text_equal_ignoring_case(text_of(name), text_of(dlls[i])))
+            return true;
+    return false;
+}

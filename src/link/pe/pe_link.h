@@ -1,0 +1,135 @@
+/* What the files of the PE back end share.
+ *
+ * Windows' loader does little: it adds one number to each absolute address if the image has moved,
+ * and fills a table with the addresses of imports. So PE needs no GOT, PLT or relaxation, and its
+ * tables are small objects that the linker makes and then links like any other. */
+#ifndef LINK_PE_PE_LINK_H
+#define LINK_PE_PE_LINK_H
+
+#include "link/library.h"
+#include "object/coff/image.h"
+
+/* `__imp_f` is the slot that holds the address of the import `f`. */
+#define IMPORT_PREFIX "__imp_"
+
+/* Something to export, and the file that asks for it. */
+typedef struct ExportRequest {
+    DefEntry entry;
+    const char *path;
+} ExportRequest;
+
+/* An absolute address, which the loader corrects if it moves the image. */
+typedef struct Rebase {
+    const Chunk *chunk;
+    uint64_t offset;
+} Rebase;
+
+typedef struct PeLink {
+    Linker *linker;
+    Job *job;
+    bool wide; /* PE32+ */
+    bool is_dll;
+    bool is_fixed; /* some address in it is right only at its preferred base */
+    AsmSubsystem subsystem;
+
+    size_t inputs_obeyed; /* how many inputs' directives have been read */
+    VECTOR(Fallback) fallbacks;
+    VECTOR(ExportRequest) exports;
+    Atoms dlls; /* that something is imported from, in lower case */
+    VECTOR(Rebase) rebases;
+
+    Chunk *image_start; /* an empty chunk at the base, for symbols to hang on */
+    uint32_t section_count, section_alignment, headers_size, size_in_memory;
+    VECTOR(Text) header_names; /* of the output sections, in order */
+    Bytes symbols, strings;
+    uint64_t symbols_offset;
+} PeLink;
+
+enum { PE_PAGE_SIZE = 4096, PE_FILE_ALIGNMENT = 512 };
+
+static inline PeLink *pe_link(const Linker *linker) {
+    return linker->backend_state;
+}
+
+static inline bool pe_is_efi(const PeLink *pe) {
+    return pe->subsystem >= ASM_SUBSYSTEM_EFI_APPLICATION;
+}
+
+/* names.c */
+
+/* The symbol for a name in C: 32-bit code puts an underscore first. */
+Text pe_symbol_name(const PeLink *pe, Text name);
+
+/* What defines a name in C, with any decoration or none, or NULL. */
+LinkSymbol *pe_find_definition(const PeLink *pe, Text name);
+
+/* The same, but has the libraries searched if need be. */
+LinkSymbol *pe_seek_definition(PeLink *pe, Text name);
+
+/* NULL unless something refers to the symbol and nothing defines it. */
+LinkSymbol *pe_find_undefined(const PeLink *pe, Text symbol_name);
+
+Text pe_slot_name(const PeLink *pe, Text symbol_name);
+const char *pe_explain_name(Linker *linker, Text name);
+
+/* directives.c */
+
+/* Obeys the inputs' directives and searches the libraries, until neither brings in anything new. */
+void pe_settle(PeLink *pe);
+void pe_apply_fallbacks(PeLink *pe);
+
+/* import.c */
+
+/* Defines the import's slot, and its thunk if it is a function. `path` is where it came from. */
+void pe_add_import(PeLink *pe, CoffImport import, const char *path);
+void pe_add_local_slots(PeLink *pe);
+void pe_end_import_table(PeLink *pe);
+
+/* Makes a 32-bit field of one section hold the RVA of a place in another. */
+void pe_point_at(PeLink *pe, Object *object, SectionId from, uint64_t offset, SectionId to,
+                 uint64_t to_offset);
+
+/* dll.c and builtin.c */
+
+Library *pe_new_dll(PeLink *pe, const char *path);
+void pe_offer(Library *dll, Text name, CoffImport import);
+Library *pe_open_dll(PeLink *pe, const InputFile *file);
+
+/* Returns NULL if the file describes the output, rather than a DLL to import from. */
+Library *pe_open_def(PeLink *pe, const InputFile *file);
+void pe_add_builtin_imports(PeLink *pe);
+bool pe_is_builtin_dll(const char *name);
+
+/* export.c */
+
+Text pe_output_name(const PeLink *pe);
+void pe_add_export_table(PeLink *pe);
+
+/* startup.c */
+
+void pe_choose_entry(PeLink *pe);
+void pe_add_runtime(PeLink *pe);
+void pe_check_constructors(PeLink *pe);
+
+/* sections.c */
+
+Destination pe_place(Linker *linker, const Chunk *chunk);
+uint32_t pe_rank(const Linker *linker, const OutputSection *output);
+void pe_mark_roots(PeLink *pe);
+void pe_lay_out(Linker *linker);
+
+/* rebase.c */
+
+void pe_inspect_references(PeLink *pe);
+void pe_scan(Linker *linker, const Site *site);
+
+/* The contents of .reloc, once the other sections have their addresses. */
+Span pe_base_relocations(PeLink *pe);
+
+/* write.c */
+
+uint64_t pe_headers_size(const PeLink *pe);
+void pe_plan_symbols(PeLink *pe);
+void pe_write(Linker *linker);
+
+#endif

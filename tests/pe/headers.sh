@@ -1,0 +1,71 @@
+# What the headers and tables say, for the outputs and options that running does not show.
+. "$(dirname "$0")/lib.sh"
+need llvm-readobj llvm-nm llvm-dwarfdump clang
+
+flags() {
+    llvm-readobj --file-headers "$1" | sed -En 's/^ *IMAGE_(FILE|DLL_CHARACTERISTICS)_([A-Z_]+) .*/\2/p' |
+        xargs
+}
+
+links "$PROGRAMS/arguments.asm" -o first.exe
+assert_equal "EXECUTABLE_IMAGE LARGE_ADDRESS_AWARE DYNAMIC_BASE HIGH_ENTROPY_VA NX_COMPAT \
+TERMINAL_SERVER_AWARE" "$(flags first.exe)"
+assert_equal "0x140000000 IMAGE_SUBSYSTEM_WINDOWS_CUI" \
+    "$(header first.exe ImageBase) $(header first.exe Subsystem)"
+assert_contains "T main" "$(llvm-nm first.exe)"
+links -f win64 "$PROGRAMS/arguments.asm" -o second
+cmp first.exe second
+links "$PROGRAMS/arguments.asm" -s --subsystem windows --stack 0x800000 -o gui.exe
+assert_equal "0 IMAGE_SUBSYSTEM_WINDOWS_GUI 8388608" \
+    "$(header gui.exe SymbolCount) $(header gui.exe Subsystem) $(header gui.exe SizeOfStackReserve)"
+
+lines low.asm "global start|start: mov eax, start|dq start"
+links low.asm -o low.exe
+assert_equal "EXECUTABLE_IMAGE LARGE_ADDRESS_AWARE RELOCS_STRIPPED NX_COMPAT TERMINAL_SERVER_AWARE" \
+    "$(flags low.exe)"
+assert_equal 0x0 "$(header low.exe BaseRelocationTableSize)"
+
+lines boot.asm "global efi_main|efi_main: ret|section .data|dq efi_main"
+links boot.asm -o boot.efi
+assert_equal "IMAGE_SUBSYSTEM_EFI_APPLICATION 0x1000 0xC 0x0" "$(header boot.efi Subsystem) \
+$(header boot.efi AddressOfEntryPoint) $(header boot.efi BaseRelocationTableSize) \
+$(header boot.efi ImportTableRVA)"
+links boot.asm --subsystem efi_runtime_driver -o boot.efi
+assert_equal IMAGE_SUBSYSTEM_EFI_RUNTIME_DRIVER "$(header boot.efi Subsystem)"
+
+# With no `export`, a DLL exports every global symbol. A .def file chooses, renames and numbers.
+lines plain.asm "global zeta, alpha, DllMain|zeta: ret|alpha: ret|DllMain: ret|local: ret"
+links plain.asm -o plain.dll
+assert_equal "1:alpha 2:zeta" "$(exports plain.dll)"
+lines plain.def $'LIBRARY "plain"\r|EXPORTS\r|omega=zeta @ 1\r|alpha\r|zeta @5 NONAME\r'
+links plain.asm plain.def -o plain.dll
+assert_equal "1:omega 2:alpha 5:" "$(exports plain.dll)"
+
+# Sections sort by what follows `$`, and one of each COMDAT is kept.
+shared='section .text$s comdat=2:shared|global shared|shared: ret
+    section .rdata comdat=5:shared|db "once"'
+lines one.asm "$shared|section .order\$c rdata align=1|db 'C'|section .order\$a rdata align=1|db 'A'"
+lines two.asm "$shared|section .order\$b rdata align=1|db 'B'|section .wide data align=8192|db 1"
+"$ASM" one.asm -o one.obj
+links one.obj two.asm -o both.dll
+assert_equal "ABC once" "$(grep -aoE 'ABC|once' both.dll | sort | xargs)"
+assert_equal 8192 "$(header both.dll SectionAlignment)"
+
+# Directives, and more relocations than a section's header can count.
+lines directed.asm "extern missing|global start, spare|start: ret|spare: ret|section .data
+    times 70000 dq missing|section .drectve info
+    db '/ALTERNATENAME:missing=spare /DEFAULTLIB:\"LIBCMT\" -export:go=spare'"
+"$ASM" directed.asm -o directed.obj
+links directed.obj -o directed.exe
+assert_equal 70000 "$(llvm-readobj --coff-basereloc directed.exe | grep -c DIR64)"
+assert_equal 1:go "$(exports directed.exe)"
+
+# DWARF is carried through, and unused functions go with their unwind entries.
+lines debug.c "int puts(const char *);|void unused(void) { puts(0); }|int main(void) { puts(0); }"
+clang --target=x86_64-windows-gnu -gdwarf-4 -ffunction-sections -c debug.c
+links debug.o -o debug.exe
+assert_equal 0x24 "$(header debug.exe ExceptionTableSize)"
+assert_contains "line 3" "$(llvm-dwarfdump --lookup="0x$(llvm-nm debug.exe | sed -n 's/ T main$//p')" debug.exe)"
+links debug.o --gc-sections -S -o debug.exe
+assert_equal 0x18 "$(header debug.exe ExceptionTableSize)"
+assert_lacks .debug "$(llvm-readobj --sections debug.exe)"
