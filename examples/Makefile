@@ -1,18 +1,23 @@
-# `make` builds the examples into build/ and runs those that are Linux programs. It builds the
-# toolchain first, unless ASM names one: make ASM=asm
+# `make` builds the examples into build/ and runs the Linux programs, and the 64-bit Windows one if
+# Wine is installed. It builds the toolchain first, unless ASM names one: make ASM=asm
 OUT = build
 PROGRAMS = $(OUT)/hello $(OUT)/printf $(OUT)/two_files $(OUT)/factorial $(OUT)/called_from_c
-OTHERS = $(OUT)/hello_win32.obj $(OUT)/hello_win64.obj $(OUT)/boot.img
+OTHERS = $(OUT)/hello_win32.exe $(OUT)/hello_win64.exe $(OUT)/boot.img
+WINE = $(shell command -v wine)
 
 .PHONY: run all clean toolchain
 
 run: all
 	@for program in $(PROGRAMS); do echo "== $$program"; $$program || exit; done
+ifneq ($(WINE),)
+	@echo "== $(OUT)/hello_win64.exe"
+	@WINEDEBUG=-all WINEDLLOVERRIDES="mscoree=;mshtml=" $(WINE) $(OUT)/hello_win64.exe
+endif
 
 all: $(PROGRAMS) $(OTHERS)
 
 clean:
-	rm -f $(PROGRAMS) $(OTHERS) $(OUT)/*.o
+	rm -f $(PROGRAMS) $(OTHERS) $(OUT)/*.o $(OUT)/*.obj
 
 ifndef ASM
 ASM = ../build/asm
@@ -51,4 +56,7 @@ $(OUT)/factorial: $(OUT)/factorial.o
 $(OUT)/called_from_c: $(OUT)/sum_main.o $(OUT)/sum.o
 
 $(PROGRAMS):
+	$(ASM) link $^ -o $@
+
+$(OUT)/%.exe: $(OUT)/%.obj
 	$(ASM) link $^ -o $@

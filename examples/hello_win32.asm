@@ -1,6 +1,7 @@
 ; Hello, world, for 32-bit Windows, with a call in each of its two conventions.
 ;
 ;     asm -f win32 hello_win32.asm -o hello_win32.obj
+;     asm link hello_win32.obj -o hello_win32.exe
 ;
 ; Both push the arguments from last to first. They differ in who takes them off again:
 ;

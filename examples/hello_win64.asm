@@ -1,6 +1,7 @@
 ; Hello, world, for 64-bit Windows, which has one convention for every function.
 ;
 ;     asm -f win64 hello_win64.asm -o hello_win64.obj
+;     asm link hello_win64.obj -o hello_win64.exe
 ;
 ; The first arguments go in rcx, rdx, r8 and r9. The caller also leaves 32 bytes of "shadow space"
 ; at the top of the stack, where the function may store those four. As on Linux, the stack pointer

@@ -2,20 +2,6 @@
 . "$(dirname "$0")/lib.sh"
 need gcc g++ ar
 
-# refuses PART... -- ARGUMENT...: `asm link` fails with all of the parts in its message.
-refuses() {
-    local parts=() part
-    while [[ $1 != -- ]]; do
-        parts+=("$1")
-        shift
-    done
-    assert_status 1 "$ASM" link "${@:2}" -o program
-    for part in "${parts[@]}"; do
-        assert_contains "$part" "$OUTPUT"
-    done
-    [[ ! -e program ]] || fail "there is an output"
-}
-
 # using NAME: makes user.o, whose main calls it.
 using() {
     assemble user.asm "global main" "extern $1" "main: nop" ".loop: call $1" ret

@@ -45,3 +45,17 @@ returning() {
 calling() {
     assemble "$1.asm" "global $1" "extern $2" "$1: call $2" "inc eax" ret
 }
+
+# refuses PART... -- ARGUMENT...: `asm link` fails with all of the parts in its message.
+refuses() {
+    local parts=() part
+    while [[ $1 != -- ]]; do
+        parts+=("$1")
+        shift
+    done
+    assert_status 1 "$ASM" link "${@:2}" -o program
+    for part in "${parts[@]}"; do
+        assert_contains "$part" "$OUTPUT"
+    done
+    [[ ! -e program ]] || fail "there is an output"
+}

@@ -30,7 +30,6 @@ refuses "user.asm:3: error: in 'main': 'ExitProcess' is a function, not a pointe
 "$ASM" -f elf64 sum.asm -o elf.o
 refuses "narrow.obj: error: this is 32-bit Windows code, but wide.obj is 64-bit" -- wide.obj narrow.obj
 refuses "elf.o: error: this is 64-bit ELF code" -- wide.obj elf.o
-assert_refuses "elf.o: error: this is 64-bit ELF code" "$ASM" link elf.o -o elf.exe
 refuses "-soname is for ELF" -- -shared -soname x wide.obj
 refuses "for Windows programs only" -- --subsystem console elf.o
 refuses "unknown subsystem 'dos'" -- --subsystem dos wide.obj

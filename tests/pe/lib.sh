@@ -34,7 +34,7 @@ header() {
 # imports FILE: each DLL:NAME, or DLL:(ORDINAL), sorted.
 imports() {
     llvm-readobj --coff-imports "$1" |
-        awk '$1 == "Name:" { dll = $2 } $1 == "Symbol:" { print dll ":" $2 }' | sort | xargs
+        awk '$1 == "Name:" { dll = tolower($2) } $1 == "Symbol:" { print dll ":" $2 }' | sort | xargs
 }
 
 # exports FILE: each ORDINAL:NAME.

@@ -30,7 +30,7 @@ for dll in kernel32 msvcrt; do
     llvm-dlltool -m i386 -k -d $dll.def -l $dll.lib
 done
 lines program.asm "extern __imp__printf, __imp__ExitProcess@4, __imp__exit, __imp___exit
-    extern __imp___getch|global _start|_start: push format|call [__imp__printf]
+    extern __imp___getch|global _start|section .text|_start: push format|call [__imp__printf]
     times 5000 nop|push dword [table]|call [__imp__ExitProcess@4]|call [__imp__exit]
     call [__imp___exit]|call [__imp___getch]
     section .data|format: db '%d', 0|table: dd _start, format|times 4096 db 0|dd table"

@@ -22,7 +22,7 @@ for entry in start _start begin; do
         $entry: sub rsp, 56|mov ecx, -11|call GetStdHandle|mov rcx, rax|lea rdx, [text]|mov r8d, 4
         lea r9, [count]|mov qword [rsp + 32], 0|call WriteFile|mov ecx, [count]|call ExitProcess
         section .rdata|text: db 'bare'|section .bss|count: resd 1"
-    links bare.asm $([[ $entry != begin ]] || echo -e begin) -lkernel32 -s -o bare.exe
+    links bare.asm $([[ $entry != begin ]] || echo --entry=begin) -lkernel32 -s -o bare.exe
     assert_status 4 windows bare.exe
     assert_equal bare "$OUTPUT"
 done
@@ -103,6 +103,7 @@ links resource.asm text.o -o resource.exe
 assert_prints "a resource" windows resource.exe
 
 # Every built-in name is one that Microsoft's DLL has, according to MinGW's import libraries.
+# They send `time` to `_time64`, which in 64-bit code is the same.
 for dll in kernel32 user32 msvcrt; do
     names=$(awk -v dll="{\"$dll\"," '/^    \{"/ { on = $1 == dll } /^};/ { on = 0 }
                 on && /^ +"/ { gsub(/[",}]/, ""); print }' "$ROOT/src/link/pe/builtin.c" |
@@ -112,5 +113,6 @@ for dll in kernel32 user32 msvcrt; do
         $(printf '|dq __imp_%s' $names)"
     links all.asm -o built_in.exe
     links all.asm "$($mingw-gcc -print-file-name=lib${dll/msvcrt/msvcrt-os}.a)" -o library.exe
-    assert_equal "$(imports library.exe | tr A-Z a-z)" "$(imports built_in.exe | tr A-Z a-z)"
+    assert_equal "$(imports built_in.exe | tr ' ' '\n' | sort)" \
+        "$(imports library.exe | sed s/:_time64/:time/ | tr ' ' '\n' | sort)"
 done

@@ -83,6 +83,7 @@ static void complete(Linker *linker) {
     pe_apply_fallbacks(pe);
     pe_add_runtime(pe);
     pe_add_local_slots(pe);
+    pe_drop_unused_thunks(pe);
     if (linker->options->collect_sections)
         pe_mark_roots(pe);
 }

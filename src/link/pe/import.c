@@ -67,9 +67,9 @@ static Atom use_dll(PeLink *pe, Text name, const char *path) {
 }
 
 /* Its first symbol is weak, so that a function of the user's own can have the same name. */
-static void add_weakly(PeLink *pe, Object *object) {
+static Input *add_weakly(PeLink *pe, Object *object) {
     object->symbols.items[0].binding = BINDING_WEAK;
-    add_object(pe->linker, object, object->path);
+    return add_object(pe->linker, object, object->path);
 }
 
 /* A name comes after a 16-bit guess at its place in the DLL. An ordinal has the top bit set. */
@@ -105,7 +105,18 @@ void pe_add_import(PeLink *pe, CoffImport import, const char *path) {
                                : (Reference){slot.data, 2, RELOCATE_ABSOLUTE, 0}}};
     Object *object = synthetic_routine(pe->linker, path, &thunk);
     object->sections.items[0].alignment = 8;
-    add_weakly(pe, object);
+    Input *input = add_weakly(pe, object);
+    VECTOR_PUSH(pe->job, &pe->thunks, input->chunks);
+}
+
+void pe_drop_unused_thunks(PeLink *pe) {
+    FOR_EACH (Chunk *, thunk, &pe->thunks) {
+        LinkSymbol *function = (*thunk)->input->symbols[0];
+        if (function->chunk == *thunk && !function->is_required)
+            *function = (LinkSymbol){.symbol = function->symbol, .input = function->input};
+        if (function->chunk != *thunk)
+            (*thunk)->state = CHUNK_UNREACHED;
+    }
 }
 
 static void add_local_slot(PeLink *pe, Text slot, Text target) {

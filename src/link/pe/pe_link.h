@@ -36,6 +36,7 @@ typedef struct PeLink {
     VECTOR(Fallback) fallbacks;
     VECTOR(ExportRequest) exports;
     Atoms dlls; /* that something is imported from, in lower case */
+    Chunks thunks;
     VECTOR(Rebase) rebases;
 
     Chunk *image_start; /* an empty chunk at the base, for symbols to hang on */
@@ -82,6 +83,7 @@ void pe_apply_fallbacks(PeLink *pe);
 
 /* Defines the import's slot, and its thunk if it is a function. `path` is where it came from. */
 void pe_add_import(PeLink *pe, CoffImport import, const char *path);
+void pe_drop_unused_thunks(PeLink *pe);
 void pe_add_local_slots(PeLink *pe);
 void pe_end_import_table(PeLink *pe);
 

@@ -216,11 +216,12 @@ static const char *const names_of_base[] = {"__ImageBase", "__image_base__", "_f
                                             "__RUNTIME_PSEUDO_RELOC_LIST__",
                                             "__RUNTIME_PSEUDO_RELOC_LIST_END__"};
 
-/* MinGW's runtime expects a list of functions between a -1 and a 0. pe_place keeps that order. */
+/* MinGW's runtime expects a list of functions between a -1 and a 0. pe_place keeps that order.
+ * libgcc has an empty list of the same name, which this replaces. */
 static void define_list(PeLink *pe, Text name, const char *section) {
     static const uint8_t ends[2][8] = {{0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff}, {0}};
     Linker *linker = pe->linker;
-    LinkSymbol *list = pe_find_undefined(pe, pe_symbol_name(pe, name));
+    LinkSymbol *list = find_symbol(linker, pe_symbol_name(pe, name));
     for (size_t i = 0; list && i < COUNT_OF(ends); i++) {
         Section end = {text_format(&pe->job->arena, "%s%s", section, i == 0 ? "$" : ".~"),
                        SECTION_PROGBITS,
