@@ -1,6 +1,6 @@
 # What the headers and tables say, for the outputs and options that running does not show.
 . "$(dirname "$0")/lib.sh"
-need llvm-readobj llvm-nm llvm-dwarfdump clang
+need llvm-readobj llvm-nm llvm-dwarfdump clang x86_64-w64-mingw32-as x86_64-w64-mingw32-strip
 
 flags() {
     llvm-readobj --file-headers "$1" | sed -En 's/^ *IMAGE_(FILE|DLL_CHARACTERISTICS)_([A-Z_]+) .*/\2/p' |
@@ -50,6 +50,20 @@ lines two.asm "$shared|section .order\$b rdata align=1|db 'B'|section .wide data
 links one.obj two.asm -o both.dll
 assert_equal "ABC once" "$(grep -aoE 'ABC|once' both.dll | sort | xargs)"
 assert_equal 8192 "$(header both.dll SectionAlignment)"
+
+# GNU as names a COMDAT by its section, and strip drops the symbol that says which to keep.
+lines inline.s '.section .text$f, "x"|.linkonce discard|.globl f|.seh_proc f|f: .seh_endprologue
+    ret|.seh_endproc'
+x86_64-w64-mingw32-as inline.s -o inline.o
+x86_64-w64-mingw32-strip --strip-unneeded inline.o
+cp inline.o again.o
+links inline.o again.o -o inline.dll
+assert_equal 0xC "$(header inline.dll ExceptionTableSize)"
+
+# The headers have MinGW's name as well as Microsoft's.
+lines base.asm "extern __image_base__, ___ImageBase|global _start|_start: dd __image_base__, ___ImageBase"
+links -f win32 base.asm -o base.exe
+assert_contains "00 00 40 00 00 00 40 00" "$(hex base.exe)"
 
 # Directives, and more relocations than a section's header can count.
 lines directed.asm "extern missing|global start, spare|start: ret|spare: ret|section .data

@@ -154,6 +154,9 @@ void pe_end_import_table(PeLink *pe) {
     if (pe_is_efi(pe))
         report(pe->job, ASM_ERROR, table->chunks.items[0]->input->object->path,
                "an EFI image cannot import from a DLL: call the firmware through its system table");
+    FOR_EACH (Chunk *, chunk, &table->chunks) /* MinGW aligns its 64-bit slots to only 4 bytes */
+        if (text_equal((*chunk)->section->name, TEXT(".idata$5")))
+            (*chunk)->section->alignment = linker->word_size;
     Section end = {TEXT(".idata$3"), SECTION_PROGBITS,     SECTION_ALLOC,
                    .alignment = 4,   .size = sizeof zeros, .bytes = zeros};
     place_chunk(linker, new_chunk(linker, end));

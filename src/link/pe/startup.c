@@ -216,6 +216,12 @@ static const char *const names_of_base[] = {"__ImageBase", "__image_base__", "_f
                                             "__RUNTIME_PSEUDO_RELOC_LIST__",
                                             "__RUNTIME_PSEUDO_RELOC_LIST_END__"};
 
+static void define_at_base(PeLink *pe, Text name) {
+    LinkSymbol *symbol = pe_find_undefined(pe, name);
+    if (symbol)
+        define_symbol(pe->linker, symbol, pe->image_start, 0);
+}
+
 /* MinGW's runtime expects a list of functions between a -1 and a 0. pe_place keeps that order.
  * libgcc has an empty list of the same name, which this replaces. */
 static void define_list(PeLink *pe, Text name, const char *section) {
@@ -245,9 +251,8 @@ void pe_add_runtime(PeLink *pe) {
     pe->image_start = new_chunk(linker, (Section){.name = TEXT("the headers")});
     pe->image_start->output = ARENA_NEW(&pe->job->arena, OutputSection);
     for (size_t i = 0; i < COUNT_OF(names_of_base); i++) {
-        LinkSymbol *mark = pe_find_undefined(pe, pe_symbol_name(pe, text_of(names_of_base[i])));
-        if (mark)
-            define_symbol(linker, mark, pe->image_start, 0);
+        define_at_base(pe, text_of(names_of_base[i]));
+        define_at_base(pe, pe_symbol_name(pe, text_of(names_of_base[i])));
     }
     define_list(pe, TEXT("__CTOR_LIST__"), ".ctors");
     define_list(pe, TEXT("__DTOR_LIST__"), ".dtors");

@@ -158,19 +158,23 @@ static void settle_weak_symbol(Reader *reader, Symbol *weak) {
     }
 }
 
-/* GNU as makes COMDATs with no symbol, which go by the section's name. One with only local symbols
- * is its object's own, and is never a duplicate. */
+static bool is_comdat(const Reader *reader, SectionId id) {
+    return reader->object->sections.items[id].coff_flags & IMAGE_SCN_LNK_COMDAT;
+}
+
+/* GNU as makes COMDATs with no leader, which go by the section's name, and strip may then take the
+ * selection too. One with only local symbols is its object's own, and is never a duplicate. */
 static const Comdat *comdat_of(const Reader *reader, SectionId id) {
     const Notes *notes = &reader->notes[id];
-    ComdatSelection selection = notes->selection;
-    if (!(reader->object->sections.items[id].coff_flags & IMAGE_SCN_LNK_COMDAT) || selection == 0)
+    ComdatSelection selection = notes->selection ? notes->selection : COMDAT_ANY;
+    if (!is_comdat(reader, id))
         return NULL;
     if (selection == COMDAT_ASSOCIATIVE)
         id = notes->associate - 1;
     if (selection > COMDAT_LARGEST || id >= reader->file.section_count)
         coff_corrupt(&reader->file, "a COMDAT section's record is malformed");
     const Symbol *leader = reader->notes[id].leader;
-    if (reader->notes[id].selection == 0 || (leader && leader->binding == BINDING_LOCAL))
+    if (!is_comdat(reader, id) || (leader && leader->binding == BINDING_LOCAL))
         return NULL;
     Comdat comdat = {leader ? leader->name : reader->object->sections.items[id].name, selection};
     return arena_copy(&reader->file.job->arena, &comdat, sizeof comdat);
