@@ -133,7 +133,12 @@ Object *assemble_file(Job *job, const char *path, const AsmSourceOptions *option
     as->wants_lines = true;
     bool is_whole = make_object(as);
     messages_flush(as->unit);
-    return is_whole ? as->object : NULL;
+    if (!is_whole)
+        return NULL;
+    FOR_EACH (FoundFile *, found, &as->files.dependencies)
+        if ((*found)->exists)
+            VECTOR_PUSH(job, &as->object->sources, (*found)->file.id);
+    return as->object;
 }
 
 static bool is_an_input(const Assembler *as, const AsmOutput *output) {

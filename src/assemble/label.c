@@ -95,6 +95,8 @@ bool define_label(Assembler *as, LabelId id, Token name, Position position) {
                         "names that start with two dots are reserved, but for those with '..@'");
     /* Earlier uses took it for an address, and were sized for one. */
     as->must_reread |= label->linkage >= LINKAGE_EXTERN && label->is_used && !position.base;
+    /* An %elif wanted it too soon, and was quietly passed over. */
+    as->must_reread |= label->is_reported;
     as->labels_moved |= !label->pass || !same_address(as, label->position, position);
     label->position = position;
     label->pass = as->pass;
@@ -145,7 +147,7 @@ static LabelId use_label(Assembler *as, Token name) {
         label->where = messages_where(as->unit);
         label->column = name.column;
     }
-    label->is_used = true;
+    label->is_used |= as->unit->messages.muted == 0;
     return id;
 }
 

@@ -72,7 +72,7 @@ static NOINLINE const Token *assemble_times(Assembler *as, const Token *start, c
     if (!check_count(as, expression, &count))
         return NULL;
     OutputMark mark = mark_output(as);
-    /* NASM does not complain of what it makes no copies of. */
+    /* NASM does not complain of what it makes no copies of, nor of `align` in .bss. */
     bool is_void = count.number == 0 && (!count.is_tentative || !as->output->keeps_bytes);
     as->unit->messages.muted += is_void;
     const Token *end = assemble_operation(as, start, SKIP_TIMES);

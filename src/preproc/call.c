@@ -112,6 +112,9 @@ static inline uint32_t complete_arguments(const MultiMacro *macro, Tokens *argum
                                           uint32_t given) {
     uint32_t fewest = macro->arity.fewest, most = macro->arity.most;
     uint32_t count = given;
+    /* A blank that stands for a needed argument is not counted, and brings no defaults. */
+    if (UNLIKELY(given == 0 && fewest > 0))
+        return 0;
     for (; macro->default_count > 0 && count < fewest + macro->default_count; count++)
         arguments[count] = count < fewest ? (Tokens){0} : macro->defaults[count - fewest];
     if (macro->arity.is_greedy && count > most) {

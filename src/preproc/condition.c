@@ -98,7 +98,8 @@ static inline Verdict compare_sides(Preproc *pp, Tokens operands, bool any_case)
         length++;
     if (length == line.count)
         return refuse(pp, "a comma between the two texts", line.items[length]);
-    if (line.count != 2 * length + 1)
+    /* Whatever its manual says, NASM finds a difference in a space at the end of either side. */
+    if (line.count != 2 * length + 1 || line.items[length].spaced || line.items[line.count].spaced)
         return VERDICT_FALSE;
     for (size_t i = 0; i < length; i++)
         if (!are_identical(pp->unit, line.items[i], line.items[length + 1 + i], any_case))
@@ -208,6 +209,18 @@ static inline Verdict test_line(Preproc *pp, const Line *line) {
     return test_condition(pp, line->directive, tokens_from(tokens, 1));
 }
 
+/* NASM says nothing of an error in the test of an %elif, such as an undefined name, and takes no
+ * further branch. Sources that it accepts must be accepted here. */
+static inline Verdict test_quietly(Preproc *pp, const Line *line) {
+    pp->unit->messages.muted++;
+    Verdict verdict = test_line(pp, line);
+    pp->unit->messages.muted--;
+    if (verdict == VERDICT_ERROR)
+        warn_at(pp->unit, WARN_ELIF_INVALID, WHOLE_LINE,
+                "this test cannot be made, so no further branch is taken, not even an %%else");
+    return verdict;
+}
+
 /* Skips branches until one is taken, which none is unless `is_seeking`, or until the %endif. */
 static void skip_branches(Preproc *pp, bool is_seeking) {
     for (const Line *line; (line = skip_branch(pp));) {
@@ -218,7 +231,7 @@ static void skip_branches(Preproc *pp, bool is_seeking) {
         }
         if (!enter_branch(pp, role) || !is_seeking)
             continue;
-        Verdict verdict = role == ROLE_ELSE ? VERDICT_TRUE : test_line(pp, line);
+        Verdict verdict = role == ROLE_ELSE ? VERDICT_TRUE : test_quietly(pp, line);
         if (verdict == VERDICT_TRUE)
             return;
         is_seeking = verdict == VERDICT_FALSE;

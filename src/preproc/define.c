@@ -50,8 +50,7 @@ static bool parse_number_format(Preproc *pp, Token letters, Parameter *parameter
 }
 
 /* A parameter is a name, which may be left out, among any marks. */
-static bool parse_parameter(Preproc *pp, Tokens tokens, Parameter *parameter, Atom *name,
-                            bool *is_greedy) {
+static bool parse_parameter(Preproc *pp, Tokens tokens, Parameter *parameter, bool *is_greedy) {
     static const uint8_t marks[TOKEN_KIND_COUNT] = {
         [TOKEN_EQUAL] = PARAMETER_EVALUATED,
         [TOKEN_AND] = PARAMETER_QUOTED,
@@ -59,8 +58,8 @@ static bool parse_parameter(Preproc *pp, Tokens tokens, Parameter *parameter, At
         [TOKEN_BANG] = PARAMETER_VERBATIM,
     };
     for (const Token *at = tokens.items; at < tokens.items + tokens.count; at++) {
-        if (at->kind == TOKEN_NAME && !*name)
-            *name = at->value;
+        if (at->kind == TOKEN_NAME && !parameter->name)
+            parameter->name = at->value;
         else if (at->kind == TOKEN_PLUS)
             *is_greedy = true;
         else if (marks[at->kind])
@@ -83,14 +82,13 @@ static bool parse_parameters(Preproc *pp, Tokens *line, SingleMacro *shape) {
     Parameter *parameters = ARENA_ARRAY(&pp->macro_arena, Parameter, list.count);
     Tokens body = as_line(pp, tokens_to_end(rest));
     for (uint32_t i = 0; i < list.count; i++) {
-        Atom name = NO_ATOM;
         if (shape->is_greedy)
             return error_at(pp->unit, WHOLE_LINE, "only the last parameter can be greedy");
-        if (!parse_parameter(pp, list.items[i], &parameters[i], &name, &shape->is_greedy))
+        if (!parse_parameter(pp, list.items[i], &parameters[i], &shape->is_greedy))
             return false;
         for (Token *at = (Token *)body.items; at->kind != TOKEN_END; at++)
-            if (at->kind == TOKEN_NAME && at->value == name)
-                *at = token_in_place_of(token_make(TOKEN_ARGUMENT, i), *at);
+            if (at->kind == TOKEN_NAME && at->value == parameters[i].name)
+                at->kind = TOKEN_ARGUMENT;
     }
     shape->parameters = parameters;
     shape->parameter_count = (uint32_t)list.count;

@@ -22,7 +22,7 @@ typedef struct Expander {
 /* One use of a macro. */
 typedef struct Use {
     Token name;
-    Atom declared_name;
+    const SingleMacro *macro; /* NULL for a function */
     Arguments arguments;
     bool tail_is_blank; /* nothing has been pushed since the last argument or the end: for %, */
 } Use;
@@ -74,13 +74,21 @@ static void push_special(Expander *e, Use *use, Token token) {
     if (token.kind == TOKEN_CALLED_NAME || token.kind == TOKEN_SINGLE_CALLED_NAME)
         push(e, token_in_place_of(use->name, token));
     else if (token.kind == TOKEN_DECLARED_NAME || token.kind == TOKEN_SINGLE_DECLARED_NAME)
-        push(e, token_in_place_of(token_make(TOKEN_NAME, use->declared_name), token));
+        push(e, token_in_place_of(use->macro ? token_make(TOKEN_NAME, use->macro->name) : use->name,
+                                  token));
     else if (token.kind != TOKEN_OPTIONAL_COMMA)
         push(e, token);
     else if (!use->tail_is_blank)
         push(e, token_in_place_of(token_make(TOKEN_COMMA, 0), token));
     else
         e->top->spaced |= token.spaced;
+}
+
+static const Tokens *argument_named(const Use *use, Atom name) {
+    for (size_t i = 0; use->macro && i < use->macro->parameter_count; i++)
+        if (use->macro->parameters[i].name == name)
+            return &use->arguments.items[i];
+    return NULL;
 }
 
 static void push_body(Expander *e, Use *use, Tokens body) {
@@ -90,12 +98,13 @@ static void push_body(Expander *e, Use *use, Tokens body) {
     check_limit(pp->unit, LIMIT_MACRO_LEVELS, ++pp->expansion_depth);
     for (size_t i = body.count; i-- > 0;) {
         Token token = body.items[i];
+        const Tokens *argument;
         ptrdiff_t before = e->end - e->top;
         if (!is_special(token)) {
             push_expanding(e, token);
-        } else if (token.kind == TOKEN_ARGUMENT && token.value < use->arguments.count) {
+        } else if (token.kind == TOKEN_ARGUMENT && (argument = argument_named(use, token.value))) {
             use->tail_is_blank = true;
-            push_argument(e, use, use->arguments.items[token.value], token);
+            push_argument(e, use, *argument, token);
         } else {
             push_special(e, use, token);
         }
@@ -242,7 +251,7 @@ static bool expand_macro(Expander *e, SingleMacro *macro, Atom name) {
         body = list_new(pp, 2);
         macro->magic->make(pp, macro->magic->detail, &body);
     }
-    use.declared_name = macro->name;
+    use.macro = macro;
     pop_to(e, after);
     push_body(e, &use, (Tokens){body.items, body.count});
     macro->in_progress = false;
@@ -271,6 +280,8 @@ static bool expand_top(Expander *e) {
 
 /* Goes over the line once, from the token at `first`. Returns whether it expanded anything. */
 static bool expand_once(Preproc *pp, Tokens *line, size_t first) {
+    pp->token_count += line->count;
+    check_limit(pp->unit, LIMIT_MACRO_TOKENS, pp->token_count);
     TokenList out = list_new(pp, line->count + SPARE_ROOM);
     list_append(pp, &out, (Tokens){line->items, first});
     Expander e = {.pp = pp};

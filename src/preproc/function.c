@@ -59,7 +59,7 @@ Text substring(Text string, int64_t start, int64_t length) {
 static void absolute_value(Preproc *pp, Arguments arguments, TokenList *out) {
     int64_t number = number_argument(pp, arguments, 0, 0);
     uint64_t magnitude = number < 0 ? -(uint64_t)number : (uint64_t)number;
-    list_push_formatted(pp, out, (int64_t)magnitude, (Parameter){PARAMETER_UNSIGNED, 0});
+    list_push_formatted(pp, out, (int64_t)magnitude, (Parameter){.flags = PARAMETER_UNSIGNED});
 }
 
 static void conditional(Preproc *pp, Arguments arguments, TokenList *out) {
@@ -94,7 +94,7 @@ static void decimal_values(Preproc *pp, Arguments arguments, TokenList *out) {
 }
 
 static void hexadecimal_values(Preproc *pp, Arguments arguments, TokenList *out) {
-    push_values(pp, arguments, out, (Parameter){PARAMETER_UNSIGNED, 'x'});
+    push_values(pp, arguments, out, (Parameter){.flags = PARAMETER_UNSIGNED, .radix = 'x'});
 }
 
 static void number_string(Preproc *pp, Arguments arguments, TokenList *out) {

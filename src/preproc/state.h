@@ -64,6 +64,7 @@ typedef enum ParameterFlag {
 } ParameterFlag;
 
 typedef struct Parameter {
+    Atom name;
     uint8_t flags; /* ParameterFlag */
     char radix;    /* the letter of =x/h, or 0 */
 } Parameter;

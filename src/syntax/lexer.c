@@ -348,7 +348,7 @@ bool lex_line(Atoms *atoms, Text line, TextLifetime lifetime, TokenVector *token
         Token place = {.spaced = start != at,
                        .column = column <= UINT16_MAX ? (uint16_t)column : 0};
         if (start >= lexer.end || *start == ';') {
-            place.spaced |= start < lexer.end;
+            place.spaced = false;
             *out = token_in_place_of(token_make(TOKEN_END, 0), place);
             break;
         }

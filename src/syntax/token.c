@@ -27,7 +27,7 @@ static const struct {
     [TOKEN_INDIRECT_END] = {.before = "]"},
     [TOKEN_SINGLE_CALLED_NAME] = {.before = "%*?"},
     [TOKEN_SINGLE_DECLARED_NAME] = {.before = "%*??"},
-    [TOKEN_ARGUMENT] = {.before = "%#", .payload = DECIMAL_VALUE},
+    [TOKEN_ARGUMENT] = {.payload = SPELLED_BY_ATOM},
     [TOKEN_PASTE] = {.before = "%+"},
     [TOKEN_OPTIONAL_COMMA] = {.before = "%,"},
     [TOKEN_STRING] = {.payload = SPELLED_BY_ATOM},

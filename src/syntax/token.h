@@ -34,7 +34,7 @@ typedef enum TokenKind {
     TOKEN_INDIRECT_END,
     TOKEN_SINGLE_CALLED_NAME,   /* %*? */
     TOKEN_SINGLE_DECLARED_NAME, /* %*?? */
-    TOKEN_ARGUMENT,             /* in the body of a single-line macro; the value counts from 0 */
+    TOKEN_ARGUMENT,             /* the name of a parameter, in the body of a single-line macro */
     TOKEN_PASTE,                /* %+ */
     TOKEN_OPTIONAL_COMMA,       /* %, */
 
@@ -80,7 +80,7 @@ typedef enum TokenKind {
     TOKEN_PERCENT,
     TOKEN_SIGNED_PERCENT,
 
-    TOKEN_END, /* of the line; it is spaced if blanks or a comment came before it */
+    TOKEN_END, /* of the line; it is spaced only after something that expanded to nothing */
     TOKEN_KIND_COUNT,
 } TokenKind;
 

@@ -18,6 +18,7 @@
     X(OBSOLETE_NOP, "obsolete-nop", ON)                                                            \
     X(OBSOLETE_REMOVED, "obsolete-removed", ON)                                                    \
     X(OBSOLETE_VALID, "obsolete-valid", ON)                                                        \
+    X(ELIF_INVALID, "pp-elif-invalid", OFF)                                                        \
     X(ELIF_AFTER_ELSE, "pp-else-elif", ON)                                                         \
     X(ELSE_AFTER_ELSE, "pp-else-else", ON)                                                         \
     X(ENVIRONMENT, "pp-environment", ON)                                                           \

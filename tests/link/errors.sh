@@ -94,6 +94,8 @@ ln main.o alias
 assert_refuses "main.o: error: this input is also the output" "$ASM" link main.o -o alias
 assert_refuses "this input is also the output" "$ASM" link main.asm -o main.asm
 assert_refuses "this input is also the output" "$ASM" link main.o -Map main.o
+code including.asm '%include "main.asm"'
+assert_refuses "the output is a file that this includes" "$ASM" link including.asm -o main.asm
 "$ASM" link main.o -o kept
 assert_status 1 "$ASM" link main.o again.o -o kept
 assert_status 0 ./kept

@@ -1,0 +1,1 @@
+asm_test_tool(random-program random_program.c)

@@ -1,0 +1,4 @@
+# Random programs of branches and alignment agree with NASM.
+. "$(dirname "$0")/lib.sh"
+
+compare_programs layout.grammar

@@ -1,0 +1,20 @@
+. "$(dirname "$0")/../lib.sh"
+
+# compare_programs GRAMMAR: each random program gives NASM's object, whether it is read once or on
+# every pass. SEEDS="1000 2000" tries others.
+compare_programs() {
+    need nasm
+    local seed compared=0 seeds
+    seeds=$(seq ${SEEDS:-1 100})
+    for seed in $seeds; do
+        random-program "$HERE/$1" "$seed" >"$seed.asm"
+        # NASM gives up on a layout that keeps flipping.
+        nasm -f elf64 -w-all "$seed.asm" -o nasm.o 2>/dev/null || continue
+        for path in --reproducible --preprocess-every-pass; do
+            assert_prints "" "$ASM" -w-all "$path" "$seed.asm" -o asm.o
+            OUTPUT=$(objdiff nasm.o asm.o) || fail "seed $seed, $path: $OUTPUT"
+        done
+        compared=$((compared + 1))
+    done
+    ((compared * 10 >= $(wc -w <<<"$seeds") * 8)) || fail "NASM took only $compared programs"
+}
