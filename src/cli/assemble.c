@@ -227,7 +227,7 @@ static bool parse_environment(Pool *pool, Command *command) {
     return parse_words(pool, command, words);
 }
 
-static const char *extension_of(const char *path) {
+const char *extension_of(const char *path) {
     const char *dot = strrchr(path, '.');
     return dot && !strchr(dot, '/') ? dot : path + strlen(path);
 }

@@ -9,4 +9,7 @@ typedef int Verb(Pool *pool, Words words);
 
 Verb assemble_main, nasm_main, link_main, run_main, ld_main;
 
+/* From the last dot of the file's name, or empty. */
+const char *extension_of(const char *path);
+
 #endif

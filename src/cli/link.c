@@ -14,7 +14,7 @@ static const char help[] =
     "       asm link hello.asm -o hello.exe        a Windows program; .dll and .efi likewise\n"
     "       asm run hello.asm [-- ARGS]            link in memory and run\n"
     "\n"
-    "  -o FILE            the output; a.out by default\n"
+    "  -o FILE            the output; a.out or a.exe by default\n"
     "  -l NAME, -L DIR    use libNAME; look for libraries in DIR too\n"
     "  -f FORMAT          how to assemble sources: elf64, elf32, win64 or win32\n"
     "  -I -D -U -P -g     as for assembling\n"
@@ -47,11 +47,24 @@ bool parse_link_command(Pool *pool, LinkCommand *command, Words words) {
     return true;
 }
 
+static bool has_extension(const char *path, const char *extension) {
+    return strcasecmp(extension_of(path), extension) == 0;
+}
+
+static const char *default_output(const AsmLink *link) {
+    bool is_windows =
+        link->source.format == ASM_FORMAT_WIN64 || link->source.format == ASM_FORMAT_WIN32;
+    for (size_t i = 0; i < link->input_count; i++)
+        is_windows |=
+            link->inputs[i].kind == ASM_INPUT_FILE && has_extension(link->inputs[i].name, ".obj");
+    return !is_windows ? "a.out" : link->kind == ASM_IMAGE_SHARED ? "a.dll" : "a.exe";
+}
+
 /* The name of a Windows output says what it is, where the options do not. */
 static void heed_output_name(AsmLink *link) {
-    const char *dot = strrchr(link->output.path, '.');
-    bool is_dll = dot && strcasecmp(dot, ".dll") == 0, is_efi = dot && strcasecmp(dot, ".efi") == 0;
-    if (!link->source.format_name && (is_dll || is_efi || (dot && strcasecmp(dot, ".exe") == 0)))
+    const char *path = link->output.path;
+    bool is_dll = has_extension(path, ".dll"), is_efi = has_extension(path, ".efi");
+    if (!link->source.format_name && (is_dll || is_efi || has_extension(path, ".exe")))
         link->source.format = ASM_FORMAT_WIN64;
     if (is_dll)
         link->kind = ASM_IMAGE_SHARED;
@@ -60,9 +73,11 @@ static void heed_output_name(AsmLink *link) {
 }
 
 int link_main(Pool *pool, Words words) {
-    LinkCommand command = {.link.output.path = "a.out"};
+    LinkCommand command = {0};
     if (!parse_link_command(pool, &command, words))
         return 1;
+    if (!command.link.output.path)
+        command.link.output.path = default_output(&command.link);
     heed_output_name(&command.link);
     return command.wants_help ? 0 : run_link_command(&command);
 }

@@ -13,8 +13,8 @@ TERMINAL_SERVER_AWARE" "$(flags first.exe)"
 assert_equal "0x140000000 IMAGE_SUBSYSTEM_WINDOWS_CUI" \
     "$(header first.exe ImageBase) $(header first.exe Subsystem)"
 assert_contains "T main" "$(llvm-nm first.exe)"
-links -f win64 "$PROGRAMS/arguments.asm" -o second
-cmp first.exe second
+links -f win64 "$PROGRAMS/arguments.asm"
+cmp first.exe a.exe
 links "$PROGRAMS/arguments.asm" -s --subsystem windows --stack 0x800000 -o gui.exe
 assert_equal "0 IMAGE_SUBSYSTEM_WINDOWS_GUI 8388608" \
     "$(header gui.exe SymbolCount) $(header gui.exe Subsystem) $(header gui.exe SizeOfStackReserve)"
