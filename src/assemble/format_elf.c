@@ -1,5 +1,6 @@
 /* ELF's additions to the language: attributes of sections and symbols, and `wrt ..plt` and its kin.
  */
+#include "assemble/data_types.h"
 #include "assemble/format.h"
 #include "assemble/label.h"
 #include "object/elf/elf.h"
@@ -198,6 +199,7 @@ static void complete(Assembler *as) {
         if (symbol->type != SYMBOL_SECTION && symbol->section < object->sections.count &&
             object->sections.items[symbol->section].flags & SECTION_TLS)
             symbol->type = SYMBOL_TLS;
+    mark_data_symbols(as);
     FOR_EACH (const Section, section, &object->sections)
         if (text_equal(section->name, text_of(stack_note)))
             return;

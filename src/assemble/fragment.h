@@ -48,6 +48,7 @@ void add_equation(Assembler *as, LabelId label, Code code);
 /* Reads the operands of [padding], for %use smartalign. */
 const Token *read_padding(Assembler *as, const Token *at);
 
+bool padding_jumps(const Assembler *as, const Fragment *fragment);
 bool branch_is_short(Assembler *as, const Fragment *fragment);
 
 /* Finds sizes for all fragments that agree with the labels. */

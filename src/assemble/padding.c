@@ -1,4 +1,5 @@
 /* The padding of %use smartalign: a few long no-ops, or a jump over many short ones. */
+#include "assemble/data_types.h"
 #include "assemble/fragment.h"
 #include "assemble/label.h"
 
@@ -62,6 +63,11 @@ static int64_t jump_size(const Padding *padding, int64_t gap) {
     return gap - 2 <= INT8_MAX && !padding->jumps_near ? 2 : 1 + padding->near_width;
 }
 
+bool padding_jumps(const Assembler *as, const Fragment *fragment) {
+    const Padding *padding = (const Padding *)fragment->detail;
+    return jump_size(padding, gap_before_boundary(padding, address_of(as, fragment->position))) > 0;
+}
+
 static int64_t measure_padding(Assembler *as, Fragment *fragment) {
     const Padding *padding = (const Padding *)fragment->detail;
     int64_t address = address_of(as, fragment->position);
@@ -106,7 +112,7 @@ const Token *read_padding(Assembler *as, const Token *at) {
     padding->jumps_near = as->mode.optimization != X86_OX;
     Fragment fragment = {.kind = FRAGMENT_PADDING, .detail = &padding->detail};
     if (current_output(as)->section != SECTION_ABSOLUTE)
-        add_fragment(as, fragment);
+        note_data(as, 1, add_fragment(as, fragment));
     else
         emit_zeros(as, (uint64_t)gap_before_boundary(padding, address_of(as, end_of(as->output))));
     return at;

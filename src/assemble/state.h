@@ -131,6 +131,13 @@ typedef struct LineMark {
     Place place;
 } LineMark;
 
+/* A line of data, for data_types.h. */
+typedef struct DataNote {
+    uint32_t labels_before; /* in Assembler.introduced */
+    FragmentId fragment;
+    uint32_t item_size;
+} DataNote;
+
 /* What --prefix and its kin add to the names of symbols. */
 typedef struct Mangling {
     Text prefix, postfix;
@@ -162,6 +169,7 @@ struct Assembler {
     VECTOR(Fixup) fixups;
     VECTOR(SymbolSize) symbol_sizes;
     VECTOR(LineMark) line_marks;
+    VECTOR(DataNote) data_notes;
     Arena pass_arena; /* what fragments and fixups point to */
 
     Output *output; /* NULL until something needs a section */

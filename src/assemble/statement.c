@@ -3,6 +3,7 @@
 #include "assemble/statement.h"
 
 #include "assemble/advice.h"
+#include "assemble/data_types.h"
 #include "assemble/fragment.h"
 #include "assemble/listing.h"
 
@@ -72,6 +73,7 @@ static NOINLINE const Token *assemble_times(Assembler *as, const Token *start, c
     if (!check_count(as, expression, &count))
         return NULL;
     OutputMark mark = mark_output(as);
+    size_t notes_before = as->data_notes.count;
     /* NASM does not complain of what it makes no copies of, nor of `align` in .bss. */
     bool is_void = count.number == 0 && (!count.is_tentative || !as->output->keeps_bytes);
     as->unit->messages.muted += is_void;
@@ -82,18 +84,27 @@ static NOINLINE const Token *assemble_times(Assembler *as, const Token *start, c
                      (uint64_t)(end_of(as->output).offset - mark.position.offset));
     if (end && count.is_tentative && is_settled_since(as, mark) && may_defer(as)) {
         add_repeat(as, mark, code_of(as, expression));
+        if (as->data_notes.count > notes_before)
+            VECTOR_LAST(&as->data_notes).fragment = as->output->anchor;
     } else if (end || is_void) {
         as->must_reread |= count.is_tentative;
+        as->data_notes.count = count.number > 0 ? as->data_notes.count : notes_before;
         repeat_output(as, mark, (uint64_t)count.number, assemble_operation, start, SKIP_TIMES);
     }
     return end;
 }
 
 static const Token *assemble_pseudo(Assembler *as, const Token *at, Keyword keyword) {
-    if (keyword.kind == KEYWORD_DATA)
-        return assemble_data(as, at + 1, keyword.detail);
-    if (keyword.kind == KEYWORD_RESERVE)
-        return assemble_reserve(as, at + 1, keyword.detail);
+    unsigned size = keyword.detail;
+    if (keyword.kind == KEYWORD_DATA) {
+        /* NASM is one size out for the three widest. */
+        note_data(as, size < 16 ? size : size < 64 ? 2 * size : 0, NO_FRAGMENT);
+        return assemble_data(as, at + 1, size);
+    }
+    if (keyword.kind == KEYWORD_RESERVE) {
+        note_data(as, size, NO_FRAGMENT);
+        return assemble_reserve(as, at + 1, size);
+    }
     if (keyword.kind == KEYWORD_INCBIN)
         return assemble_incbin(as, at + 1);
     if (keyword.kind == KEYWORD_EQU)
