@@ -6,6 +6,7 @@
 #include "preproc/input.h"
 #include "preproc/multi.h"
 #include "preproc/package.h"
+#include "preproc/shortcut.h"
 #include "preproc/single.h"
 #include "preproc/substitute.h"
 
@@ -176,12 +177,12 @@ Verdict test_condition(Preproc *pp, Directive directive, Tokens operands) {
 
 /* Reads up to the next %elif, %else or %endif of the innermost conditional, and returns it. Returns
  * NULL if the file ends first. */
-static inline const Line *skip_branch(Preproc *pp) {
+static inline Line *skip_branch(Preproc *pp) {
     bool may_jump = pp->frame->current->directive.role >= ROLE_IF;
     for (size_t depth = 0;;) {
         if (may_jump)
             jump_to_partner(pp->frame);
-        const Line *line = next_line(pp, DIRECTIVES_ONLY);
+        Line *line = next_line(pp, DIRECTIVES_ONLY);
         if (!line)
             return NULL;
         Role role = line->directive.role;
@@ -204,14 +205,18 @@ static inline bool enter_branch(Preproc *pp, Role role) {
     return !is_late;
 }
 
-static inline Verdict test_line(Preproc *pp, const Line *line) {
+static inline Verdict test_line(Preproc *pp, Line *line) {
+    int64_t number;
+    if (conditions[line->directive.row].test == is_nonzero &&
+        evaluate_by_shortcut(pp, line, 1, &number))
+        return (number != 0) != line->directive.negated;
     Tokens tokens = line->substitutes ? substitute(pp, line_tokens(line)) : line_tokens(line);
     return test_condition(pp, line->directive, tokens_from(tokens, 1));
 }
 
 /* NASM says nothing of an error in the test of an %elif, such as an undefined name, and takes no
  * further branch. Sources that it accepts must be accepted here. */
-static inline Verdict test_quietly(Preproc *pp, const Line *line) {
+static inline Verdict test_quietly(Preproc *pp, Line *line) {
     pp->unit->messages.muted++;
     Verdict verdict = test_line(pp, line);
     pp->unit->messages.muted--;
@@ -223,7 +228,7 @@ static inline Verdict test_quietly(Preproc *pp, const Line *line) {
 
 /* Skips branches until one is taken, which none is unless `is_seeking`, or until the %endif. */
 static void skip_branches(Preproc *pp, bool is_seeking) {
-    for (const Line *line; (line = skip_branch(pp));) {
+    for (Line *line; (line = skip_branch(pp));) {
         Role role = line->directive.role;
         if (role == ROLE_END_IF) {
             pp->conditions.count--;
@@ -247,7 +252,7 @@ static bool is_inside_conditional(const Preproc *pp) {
     return pp->conditions.count > frame->condition_count;
 }
 
-void run_conditional(Preproc *pp, const Line *line) {
+void run_conditional(Preproc *pp, Line *line) {
     Role role = line->directive.role;
     if (role == ROLE_IF) {
         VECTOR_PUSH(pp->job, &pp->conditions, (Condition){line->place, false});

@@ -28,9 +28,10 @@ Atom take_macro_name(Preproc *pp, Tokens *operands) {
 }
 
 void define_number(Preproc *pp, Atom name, bool any_case, int64_t number) {
-    Token tokens[2];
-    TokenList list = {tokens, 0, COUNT_OF(tokens)};
-    list_push_number(pp, &list, number);
+    Token tokens[2] = {token_make(TOKEN_INTEGER, (uint32_t)number)};
+    TokenList list = {tokens, number >= 0 && number <= UINT32_MAX, COUNT_OF(tokens)};
+    if (list.count == 0)
+        list_push_number(pp, &list, number);
     define_plain(pp, name, any_case, (Tokens){list.items, list.count});
 }
 
@@ -194,6 +195,7 @@ void do_pathsearch(Preproc *pp, Tokens operands, unsigned variant) {
 void do_aliases(Preproc *pp, Tokens operands, unsigned variant) {
     (void)variant;
     pp->aliases_off = !parse_switch(pp, operands, !pp->aliases_off);
+    reset_lookups(pp);
 }
 
 typedef enum Cleared {
@@ -260,4 +262,5 @@ void do_clear(Preproc *pp, Tokens operands, unsigned variant) {
         what |= words[i].what;
     }
     clear_macros(pp, what & ALL ? what : what | ALL);
+    reset_lookups(pp);
 }

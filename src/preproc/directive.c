@@ -20,7 +20,7 @@ static const struct {
 } directives[] = {
     {"aliases", ROLE_PLAIN, 0, do_aliases},
     {"arg", ROLE_PLAIN, 0, do_arg},
-    {"assign", ROLE_PLAIN, 0, do_assign},
+    {"assign", ROLE_ASSIGN, 0, do_assign},
     {"clear", ROLE_PLAIN, 0, do_clear},
     {"defalias", ROLE_PLAIN, 0, do_defalias},
     {"define", ROLE_PLAIN, 0, do_define},

@@ -49,7 +49,7 @@ Handler do_include, do_depend, do_use, do_error, do_pragma;
 void renumber_lines(Preproc *pp, Tokens operands);
 
 /* condition.c */
-void run_conditional(Preproc *pp, const Line *line);
+void run_conditional(Preproc *pp, Line *line);
 /* Finds what follows the `if` of a directive's name, such as "ndef". */
 bool find_condition(Text name, Directive *directive);
 

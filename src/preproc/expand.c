@@ -16,7 +16,7 @@ typedef struct Expander {
     Preproc *pp;
     Token *floor, *top, *end; /* the stack grows down from `end`, which is a TOKEN_END */
     ptrdiff_t reached;        /* how many tokens at the bottom no macro has taken */
-    uint16_t column;          /* of the name in the line whose expansion is under way */
+    Token origin;             /* the name in the line whose expansion is under way */
 } Expander;
 
 /* One use of a macro. */
@@ -40,8 +40,7 @@ static inline void push(Expander *e, Token token) {
         size_t count = (size_t)(e->end - e->top);
         load_stack(e, e->top, count, count + SPARE_ROOM);
     }
-    token.column = e->column;
-    *--e->top = token;
+    *--e->top = token_in_column_of(token, e->origin);
 }
 
 static inline void push_expanding(Expander *e, Token token) {
@@ -60,14 +59,13 @@ static void push_argument(Expander *e, Use *use, Tokens argument, Token place) {
     e->pp->token_count += argument.count;
     check_limit(e->pp->unit, LIMIT_MACRO_TOKENS, e->pp->token_count);
     for (size_t i = argument.count; i-- > 0;) {
-        Token token = argument.items[i];
-        token.spaced &= i > 0;
+        Token token = i > 0 ? argument.items[i] : token_unspaced(argument.items[i]);
         if (is_special(token))
             push_special(e, use, token);
         else
             push_expanding(e, token);
     }
-    e->top->spaced |= place.spaced;
+    *e->top = token_with_space_of(*e->top, place);
 }
 
 static void push_special(Expander *e, Use *use, Token token) {
@@ -81,7 +79,7 @@ static void push_special(Expander *e, Use *use, Token token) {
     else if (!use->tail_is_blank)
         push(e, token_in_place_of(token_make(TOKEN_COMMA, 0), token));
     else
-        e->top->spaced |= token.spaced;
+        *e->top = token_with_space_of(*e->top, token);
 }
 
 static const Tokens *argument_named(const Use *use, Atom name) {
@@ -111,7 +109,7 @@ static void push_body(Expander *e, Use *use, Tokens body) {
         use->tail_is_blank &= e->end - e->top <= before;
     }
     pp->expansion_depth--;
-    e->top->spaced |= use->name.spaced;
+    *e->top = token_with_space_of(*e->top, use->name);
 }
 
 const Token *split_arguments(Preproc *pp, const Token *open, Arguments *arguments) {
@@ -219,6 +217,7 @@ static bool expand_function(Expander *e) {
     if (!after)
         return false;
     TokenList result = list_new(pp, 4);
+    pp->saw_volatile = true;
     check_limit(pp->unit, LIMIT_EVAL, ++pp->expansion_depth);
     call_function(pp, directive, use.name, use.arguments, &result);
     pp->expansion_depth--;
@@ -249,6 +248,7 @@ static bool expand_macro(Expander *e, SingleMacro *macro, Atom name) {
         prepare_arguments(pp, macro, &use.arguments);
     } else if (macro->magic) {
         body = list_new(pp, 2);
+        pp->saw_volatile = true;
         macro->magic->make(pp, macro->magic->detail, &body);
     }
     use.macro = macro;
@@ -278,44 +278,100 @@ static bool expand_top(Expander *e) {
     return expand_macro(e, macro, name);
 }
 
-/* Goes over the line once, from the token at `first`. Returns whether it expanded anything. */
-static bool expand_once(Preproc *pp, Tokens *line, size_t first) {
-    pp->token_count += line->count;
-    check_limit(pp->unit, LIMIT_MACRO_TOKENS, pp->token_count);
-    TokenList out = list_new(pp, line->count + SPARE_ROOM);
-    list_append(pp, &out, (Tokens){line->items, first});
-    Expander e = {.pp = pp};
-    load_stack(&e, line->items + first, line->count - first, SPARE_ROOM);
-    bool expanded = false;
-    while (e.top < e.end) {
-        const Token *stop = e.top + 1;
-        e.column = e.top->column;
-        e.reached = e.end - stop;
-        if (token_may_be_macro(*e.top) && expand_top(&e)) {
-            expanded = true;
-            stop = e.end - e.reached;
-        }
-        while (e.top < stop)
-            list_push(pp, &out, *e.top++);
+/* What one pass over a line found. */
+typedef struct Pass {
+    TokenList out;
+    bool expanded;
+    bool may_paste; /* or need finishing */
+} Pass;
+
+/* Copies a body that names no macro, as most do. Returns false, having added nothing, for any
+ * other. */
+static inline bool copy_plain_body(Preproc *pp, const SingleMacro *macro, Token name,
+                                   TokenList *out, size_t rest) {
+    if (!macro->is_plain || macro->in_progress || macro->count == 0 ||
+        out->capacity - out->count <= macro->count + rest)
+        return false;
+    Token *to = out->items + out->count;
+    for (size_t i = 0; i < macro->count; i++) {
+        Token token = macro->body[i];
+        if (!is_inert(pp, token) || (i > 0 && tokens_touch(macro->body[i - 1], token)))
+            return false;
+        to[i] = i > 0 ? token_in_column_of(token, name) : token_in_place_of(token, name);
     }
-    *line = list_close(pp, &out, *e.end);
-    return expanded;
+    out->count += macro->count;
+    return true;
 }
 
-static inline size_t count_inert(Preproc *pp, Tokens line) {
+/* Expands the token at `at` on the stack, which holds the rest of the line from then on. Returns
+ * the next token to read. */
+static NOINLINE const Token *expand_on_stack(Expander *e, const Token *at, const Token *end,
+                                             Pass *pass) {
+    if (e->floor)
+        e->top = (Token *)at;
+    else
+        load_stack(e, at, (size_t)(end - at), SPARE_ROOM);
+    e->origin = *e->top;
+    e->reached = e->end - e->top - 1;
+    pass->expanded |= token_may_be_macro(*e->top) && expand_top(e);
+    pass->may_paste = true;
+    const Token *stop = e->end - e->reached;
+    list_reserve(e->pp, &pass->out, (size_t)(e->end - e->top) + 1);
+    list_append(e->pp, &pass->out, tokens_between(e->top, stop));
+    return stop;
+}
+
+/* Goes over the line once, from the token at `first`. */
+static inline Pass expand_once(Preproc *pp, Tokens *line, size_t first) {
+    Pass pass = {list_new(pp, line->count + SPARE_ROOM), false, false};
+    Expander e = {.pp = pp};
+    const Token *at = line->items, *end = at + line->count;
+    for (; pass.out.count < first; at++)
+        pass.out.items[pass.out.count++] = *at;
+    while (at < end) {
+        size_t start = pass.out.count;
+        const SingleMacro *macro = at->kind == TOKEN_NAME ? find_single(pp, at->value) : NULL;
+        if (!macro && (at->kind == TOKEN_NAME || is_inert(pp, *at))) {
+            pass.out.items[pass.out.count++] = *at++;
+        } else if (macro && copy_plain_body(pp, macro, *at, &pass.out, (size_t)(end - at))) {
+            pass.expanded = true;
+            at++;
+        } else {
+            at = expand_on_stack(&e, at, end, &pass);
+            end = e.end;
+            continue;
+        }
+        pass.may_paste |=
+            start > 0 && tokens_touch(pass.out.items[start - 1], pass.out.items[start]);
+    }
+    *line = list_close(pp, &pass.out, *end);
+    return pass;
+}
+
+/* How many tokens at the start of the line no step will change. */
+static inline size_t count_settled(Preproc *pp, Tokens line) {
     size_t count = 0;
-    while (count < line.count && is_inert(pp, line.items[count]))
-        count++;
+    for (Token left = token_make(TOKEN_END, 0); count < line.count; left = line.items[count++])
+        if (!is_inert(pp, line.items[count]) || UNLIKELY(tokens_touch(left, line.items[count])))
+            break;
     return count;
 }
 
-Tokens expand(Preproc *pp, Tokens line) {
-    for (bool is_first = true;; is_first = false) {
-        size_t inert = count_inert(pp, line);
-        bool expanded = inert < line.count && expand_once(pp, &line, inert);
-        if ((!expanded && !is_first) || !paste_line(pp, &line))
-            return line;
+static NOINLINE Tokens expand_from(Preproc *pp, Tokens line, size_t settled) {
+    for (bool is_first = true; settled < line.count; is_first = false) {
+        pp->token_count += line.count;
+        check_limit(pp->unit, LIMIT_MACRO_TOKENS, pp->token_count);
+        Pass pass = expand_once(pp, &line, settled);
+        if (!pass.may_paste || (!pass.expanded && !is_first) || !paste_line(pp, &line))
+            break;
+        settled = count_settled(pp, line);
     }
+    return line;
+}
+
+Tokens expand(Preproc *pp, Tokens line) {
+    size_t settled = count_settled(pp, line);
+    return settled == line.count ? line : expand_from(pp, line, settled);
 }
 
 Tokens expand_fully(Preproc *pp, Tokens line) {

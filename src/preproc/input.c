@@ -217,7 +217,8 @@ static bool gather_body(Preproc *pp, Role opener, Role closer, Body *body) {
         }
         Line copy = *line;
         copy.tokens = arena_copy(&pp->macro_arena, line->tokens, (line->count + 1) * sizeof(Token));
-        copy.partner = 0;
+        copy.partner = copy.runs = 0;
+        copy.shortcut = NULL;
         VECTOR_PUSH(pp->job, &pp->gathered, copy);
     }
     return false;

@@ -47,6 +47,12 @@ void paste_onto(Preproc *pp, TokenList *list, Token right) {
         paste_by_spelling(pp, list, right, entry);
 }
 
+Token paste_name(Preproc *pp, Token name, Token right) {
+    TokenList list = {&name, 1, 1};
+    paste_onto(pp, &list, right);
+    return list.items[0];
+}
+
 static inline bool is_deferred(Token token) {
     return token.kind == TOKEN_CONTEXT_NAME || token.kind == TOKEN_ENVIRONMENT;
 }
@@ -116,6 +122,7 @@ Atom local_name(Preproc *pp, uint32_t id, Atom name) {
 
 Atom context_name(Preproc *pp, Token token) {
     Text text = unit_text(pp->unit, token.value);
+    pp->saw_volatile = true;
     size_t depth = 1;
     while (depth + 1 < text.length && text.data[depth + 1] == '$')
         depth++;

@@ -18,6 +18,9 @@ static inline bool tokens_touch(Token left, Token right) {
            (left.kind == TOKEN_FLOAT && (right.kind == TOKEN_PLUS || right.kind == TOKEN_MINUS));
 }
 
+/* Joins a name and a word, which always makes one name. */
+Token paste_name(Preproc *pp, Token name, Token right);
+
 /* Applies %+, and joins names with what touches them. Returns whether anything changed. */
 bool paste_line(Preproc *pp, Tokens *line);
 

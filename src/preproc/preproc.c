@@ -4,7 +4,8 @@
 #include "preproc/input.h"
 #include "preproc/multi.h"
 #include "preproc/package.h"
-#include "preproc/paste.h"
+#include "preproc/shortcut.h"
+#include "preproc/single.h"
 #include "preproc/substitute.h"
 
 Preproc *preproc_new(Unit *unit, PreprocHost *host) {
@@ -39,6 +40,7 @@ void preproc_start(Preproc *pp, ViewId source) {
     pp->sane_empty_arguments = pp->aliases_off = false;
     pp->stack = (StackLayout){0};
     pp->pass_number++;
+    reset_lookups(pp);
     apply_warning_options(pp->unit, pp->host->options);
     push_file(pp, source);
     if (!pp->host->options->skip_preprocessor)
@@ -55,7 +57,7 @@ static inline void begin_line(Preproc *pp) {
 
 /* An argument may turn out to be a directive. */
 static NOINLINE void run_substituted_directive(Preproc *pp, Tokens tokens, Directive directive) {
-    Line line = {tokens.items, (uint32_t)tokens.count, directive,
+    Line line = {tokens.items, (uint32_t)tokens.count, directive, .runs = UINT8_MAX,
                  .place = pp->frame->current->place};
     if (directive.role >= ROLE_IF)
         run_conditional(pp, &line);
@@ -89,11 +91,13 @@ static inline Tokens expand_statement(Preproc *pp, const Line *line, Tokens toke
     return pp->unit->messages.line_failed ? (Tokens){0} : tokens;
 }
 
-static inline Tokens process_line(Preproc *pp, const Line *line) {
+static inline Tokens process_line(Preproc *pp, Line *line) {
     if (line->directive.role >= ROLE_IF) {
         run_conditional(pp, line);
         return (Tokens){0};
     }
+    if (line->directive.role == ROLE_ASSIGN && !pp->host->list && assign_by_shortcut(pp, line))
+        return (Tokens){0};
     Tokens tokens = line->substitutes ? substitute(pp, line_tokens(line)) : line_tokens(line);
     if (UNLIKELY(pp->host->list))
         list_body_line(pp, tokens);
@@ -113,7 +117,7 @@ bool preproc_next(Preproc *pp, Tokens *tokens) {
     bool is_verbatim = pp->host->options->skip_preprocessor;
     do {
         begin_line(pp);
-        const Line *line = next_line(pp, ANY_LINE);
+        Line *line = next_line(pp, ANY_LINE);
         if (!line)
             return false;
         *tokens = UNLIKELY(is_verbatim) ? line_tokens(line) : process_line(pp, line);

@@ -15,7 +15,31 @@ static SingleMacro *search_chain(Preproc *pp, Atom key, bool only_any_case, int6
     return macro;
 }
 
+static void choose_lookup(Preproc *pp) {
+    pp->has_slow_lookups = pp->any_case_singles > 0 || pp->aliases_off || pp->is_watching;
+}
+
+void reset_lookups(Preproc *pp) {
+    choose_lookup(pp);
+    pp->epoch++;
+}
+
+void set_watching(Preproc *pp, bool is_on) {
+    pp->is_watching = is_on;
+    pp->saw_volatile &= !is_on;
+    choose_lookup(pp);
+}
+
+static inline void note_change(Preproc *pp, Atom name, bool any_case) {
+    if (UNLIKELY(any_case || (name < pp->watched.count && pp->watched.items[name] == pp->epoch)))
+        reset_lookups(pp);
+}
+
 SingleMacro *find_single_taking(Preproc *pp, Atom name, int64_t count) {
+    if (pp->is_watching) {
+        VECTOR_EXTEND_TO(pp->job, &pp->watched, name + 1);
+        pp->watched.items[name] = pp->epoch;
+    }
     SingleMacro *exact = search_chain(pp, name, false, count);
     Atom folded = pp->any_case_singles ? atom_folded(&pp->unit->atoms, name) : name;
     SingleMacro *loose = folded != name ? search_chain(pp, folded, true, count) : NULL;
@@ -39,7 +63,8 @@ static inline void set_body(Preproc *pp, SingleMacro *macro, Tokens body) {
     for (size_t i = 0; i < body.count; i++)
         macro->body[i] = body.items[i];
     if (body.count > 0)
-        macro->body[0].spaced = false;
+        macro->body[0] = token_unspaced(body.items[0]);
+    note_change(pp, macro->name, macro->any_case);
 }
 
 static Atom key_of(Preproc *pp, const SingleMacro *macro) {
@@ -51,6 +76,7 @@ static void unlink_single(Preproc *pp, const SingleMacro *macro) {
     while (*link != macro)
         link = &(*link)->next;
     *link = macro->next;
+    note_change(pp, macro->name, macro->any_case);
 }
 
 /* Finds the macro that a new one replaces, and warns of those that it only hides. */
@@ -74,34 +100,43 @@ static SingleMacro *find_replaced(Preproc *pp, const SingleMacro *shape) {
     return NULL;
 }
 
+static inline SingleMacro *add_single(Preproc *pp, const SingleMacro *shape) {
+    SingleMacro *macro = arena_allocate(&pp->macro_arena, sizeof *macro);
+    Binding *binding = binding_of(pp, key_of(pp, shape));
+    *macro = *shape;
+    macro->body = &macro->small_body;
+    macro->capacity = 1;
+    macro->serial = pp->next_serial++;
+    macro->next = binding->single;
+    binding->single = macro;
+    pp->any_case_singles += shape->any_case;
+    return macro;
+}
+
 void define_single(Preproc *pp, const SingleMacro *shape, Tokens body) {
     SingleMacro wanted = *shape;
     if (!wanted.is_alias)
         wanted.name = follow_aliases(pp, wanted.name);
+    wanted.is_plain = wanted.parameter_count == 0 && !wanted.magic && !wanted.is_alias;
     SingleMacro *macro = find_replaced(pp, &wanted);
     if (macro) {
         wanted.body = macro->body;
         wanted.capacity = macro->capacity;
         wanted.serial = macro->serial;
         wanted.next = macro->next;
+        *macro = wanted;
     } else {
-        macro = arena_allocate(&pp->macro_arena, sizeof *macro);
-        Binding *binding = binding_of(pp, key_of(pp, &wanted));
-        wanted.body = &macro->small_body;
-        wanted.capacity = 1;
-        wanted.serial = pp->next_serial++;
-        wanted.next = binding->single;
-        binding->single = macro;
-        pp->any_case_singles += wanted.any_case;
+        macro = add_single(pp, &wanted);
     }
-    wanted.is_plain = wanted.parameter_count == 0 && !wanted.magic && !wanted.is_alias;
-    *macro = wanted;
     set_body(pp, macro, body);
 }
 
 void define_plain(Preproc *pp, Atom name, bool any_case, Tokens body) {
     SingleMacro *macro = find_single(pp, name);
-    if (macro && macro->is_plain && macro->any_case == any_case)
+    if (!macro)
+        macro =
+            add_single(pp, &(SingleMacro){.name = name, .any_case = any_case, .is_plain = true});
+    if (macro->is_plain && macro->any_case == any_case)
         set_body(pp, macro, body);
     else
         define_single(pp, &(SingleMacro){.name = name, .any_case = any_case}, body);

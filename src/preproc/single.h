@@ -11,7 +11,7 @@ enum { ANY_COUNT = -1 };
 SingleMacro *find_single_taking(Preproc *pp, Atom name, int64_t count);
 
 static inline SingleMacro *find_single(Preproc *pp, Atom name) {
-    if (UNLIKELY(pp->any_case_singles > 0 || pp->aliases_off))
+    if (UNLIKELY(pp->has_slow_lookups))
         return find_single_taking(pp, name, ANY_COUNT);
     return name < pp->bindings.count ? pp->bindings.items[name].single : NULL;
 }
@@ -20,6 +20,12 @@ static inline SingleMacro *find_single(Preproc *pp, Atom name) {
 static inline Atom macro_name(Preproc *pp, Token token) {
     return UNLIKELY(token.kind == TOKEN_CONTEXT_NAME) ? context_name(pp, token) : token.value;
 }
+
+/* After a change in how names are looked up. Forgets what shortcuts remember. */
+void reset_lookups(Preproc *pp);
+
+/* While this is on, each name that is looked up is one whose definition will end the epoch. */
+void set_watching(Preproc *pp, bool is_on);
 
 /* The name that `name` leads to through any aliases. */
 Atom follow_aliases(Preproc *pp, Atom name);

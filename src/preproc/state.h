@@ -20,6 +20,7 @@ typedef enum Role {
     ROLE_TEST, /* %isdef and its kin */
     /* The rest are directives. */
     ROLE_PLAIN,
+    ROLE_ASSIGN,
     ROLE_LINE,
     ROLE_MACRO,
     ROLE_END_MACRO,
@@ -44,10 +45,12 @@ typedef struct Line {
     uint32_t count;
     Directive directive;
     bool substitutes; /* it holds tokens for substitute.c */
+    uint8_t runs;     /* counted until it is worth a shortcut */
     Place place;
     /* How many lines ahead the next branch of this conditional, or the end of this %macro or %rep,
      * is. 0 if the body does not hold it. */
     uint32_t partner;
+    const Op *shortcut; /* see shortcut.h */
 } Line;
 
 /* A macro defined inside another shares the outer one's lines. */
@@ -185,6 +188,13 @@ struct Preproc {
     ArenaMark line_arena_start;
     struct Pasted *paste_cache;
 
+    /* The results that shortcut.c remembers, and what they rest on. */
+    struct Memo *memos;
+    uint64_t epoch;
+    VECTOR(uint64_t) watched; /* by atom: the last epoch in which a memo looked it up */
+    bool is_watching;
+    bool saw_volatile; /* while watching: something that can change with no definition */
+
     TokenVector file_tokens, relexed;
     VECTOR(Line) gathered;
     OpVector code;
@@ -195,7 +205,8 @@ struct Preproc {
     uint32_t packages_used;    /* a bit for each */
     uint32_t include_depth, expansion_depth;
     uint64_t line_count, call_count, token_count;
-    bool needs_finishing; /* the last expansion left work for finish_line */
+    bool has_slow_lookups; /* finding a single-line macro takes more than an index */
+    bool needs_finishing;  /* the last expansion left work for finish_line */
     bool sane_empty_arguments, aliases_off;
     StackLayout stack;
     Tokens output; /* a line that a directive made for the assembler */
@@ -208,7 +219,7 @@ static inline Tokens line_tokens(const Line *line) {
 
 static inline Binding *binding_of(Preproc *pp, Atom name) {
     if (UNLIKELY(name >= pp->bindings.count))
-        VECTOR_EXTEND_TO(pp->job, &pp->bindings, pp->unit->atoms.entries.count);
+        VECTOR_EXTEND_TO(pp->job, &pp->bindings, pp->unit->atoms.entries.count + 64);
     return &pp->bindings.items[name];
 }
 

@@ -8,7 +8,7 @@
 typedef struct Substitution {
     Preproc *pp;
     TokenList out;
-    bool space_is_owed; /* by something that was spaced and came to nothing */
+    Token owed_space; /* spaced, if something spaced has come to nothing */
 } Substitution;
 
 /* Each condition code, and the one that %-1 turns it into. */
@@ -42,8 +42,8 @@ static inline bool joins(const TokenList *list, Token right) {
 }
 
 static inline void put(Substitution *s, Token token) {
-    token.spaced |= s->space_is_owed;
-    s->space_is_owed = false;
+    token = token_with_space_of(token, s->owed_space);
+    s->owed_space = (Token){0};
     if (!token.spaced && token_is_word(token) && s->out.count > 0 && joins(&s->out, token))
         paste_onto(s->pp, &s->out, token);
     else
@@ -52,16 +52,13 @@ static inline void put(Substitution *s, Token token) {
 
 static inline void put_all(Substitution *s, Tokens tokens, Token place) {
     if (tokens.count == 0) {
-        s->space_is_owed |= place.spaced;
+        s->owed_space = token_with_space_of(s->owed_space, place);
         return;
     }
     put(s, token_in_place_of(tokens.items[0], place));
     list_reserve(s->pp, &s->out, tokens.count);
-    for (size_t i = 1; i < tokens.count; i++) {
-        Token token = tokens.items[i];
-        token.column = place.column;
-        s->out.items[s->out.count++] = token;
-    }
+    for (size_t i = 1; i < tokens.count; i++)
+        s->out.items[s->out.count++] = token_in_column_of(tokens.items[i], place);
 }
 
 static void put_condition_code(Substitution *s, Tokens argument, bool inverted, Token place) {
@@ -163,23 +160,69 @@ static void put_outside_call(Substitution *s, Token token) {
                  unit_spell_token(s->pp->unit, token));
 }
 
-Tokens substitute(Preproc *pp, Tokens line) {
-    const Call *call = pp->frame->call;
-    Substitution s = {pp, list_new(pp, line.count + 32), false};
-    const Token *at = line.items;
-    for (; at->kind != TOKEN_END; at++) {
-        if (!token_is_substituted(*at))
-            put(&s, *at);
-        else if (at->kind == TOKEN_PARAMETER && call)
-            put_all(&s, call_argument(call, at->value), *at);
-        else if (at->kind == TOKEN_INDIRECT)
-            at = put_indirection(&s, at);
-        else if (call)
-            put_from_call(&s, call, *at);
-        else
-            put_outside_call(&s, *at);
+/* Does the token at `at`, whatever it is, and returns the last one that it used. */
+static NOINLINE const Token *put_any(Substitution *s, const Token *at) {
+    const Call *call = s->pp->frame->call;
+    if (!token_is_substituted(*at))
+        put(s, *at);
+    else if (at->kind == TOKEN_PARAMETER && call)
+        put_all(s, call_argument(call, at->value), *at);
+    else if (at->kind == TOKEN_INDIRECT)
+        return put_indirection(s, at);
+    else if (call)
+        put_from_call(s, call, *at);
+    else
+        put_outside_call(s, *at);
+    return at;
+}
+
+/* The one token that a parameter or a %%name stands for, or `token` itself. */
+static inline Token sole_token(Preproc *pp, const Call *call, Token token) {
+    if (token.kind == TOKEN_PARAMETER && call) {
+        Tokens argument = call_argument(call, token.value);
+        return argument.count == 1 ? token_in_place_of(*argument.items, token) : token;
     }
-    Token end = *at;
-    end.spaced |= s.space_is_owed;
-    return list_close(pp, &s.out, end);
+    if (token.kind == TOKEN_LOCAL_NAME && call)
+        return token_in_place_of(token_make(TOKEN_NAME, local_name(pp, call->id, token.value)),
+                                 token);
+    return token;
+}
+
+Tokens substitute(Preproc *pp, Tokens line) {
+    enum { SPARE_ROOM = 24 };
+    const Call *call = pp->frame->call;
+    Substitution s = {pp, list_new(pp, line.count + SPARE_ROOM), {0}};
+    const Token *end = line.items + line.count;
+    for (const Token *at = line.items;; at++) {
+        /* Most tokens become one token that joins nothing, and need no more than a copy. */
+        Token *out = s.out.items + s.out.count;
+        for (bool follows_word = s.out.count > 0; at < end && !s.owed_space.spaced; at++) {
+            Token token = sole_token(pp, call, *at);
+            if (token_is_substituted(token) ||
+                (follows_word && !token.spaced && token_is_word(token)))
+                break;
+            follows_word = token_is_word(token);
+            *out++ = token;
+        }
+        s.out.count = (size_t)(out - s.out.items);
+        if (at == end)
+            return list_close(pp, &s.out, token_with_space_of(*end, s.owed_space));
+        at = put_any(&s, at);
+        list_reserve(pp, &s.out, (size_t)(end - at));
+    }
+}
+
+bool substitute_word(Preproc *pp, Tokens parts, Token *word) {
+    const Call *call = pp->frame->call;
+    Token result = sole_token(pp, call, parts.items[0]);
+    if (result.kind == TOKEN_PARAMETER_COUNT && call)
+        result = token_make(TOKEN_INTEGER, call->count);
+    for (size_t i = 1; i < parts.count; i++) {
+        Token next = sole_token(pp, call, parts.items[i]);
+        if (result.kind != TOKEN_NAME || (next.kind != TOKEN_NAME && next.kind != TOKEN_INTEGER))
+            return false;
+        result = paste_name(pp, result, next);
+    }
+    *word = result;
+    return token_is_word(result);
 }

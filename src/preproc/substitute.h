@@ -7,6 +7,9 @@
 
 Tokens substitute(Preproc *pp, Tokens line);
 
+/* The same for tokens that touch, if they come to just one token with no more ado. */
+bool substitute_word(Preproc *pp, Tokens parts, Token *word);
+
 /* `number` counts from 1. Past the last argument, there are no tokens. */
 static inline Tokens call_argument(const Call *call, uint32_t number) {
     if (number > call->count)

@@ -80,6 +80,7 @@ void stop_after_errors(Unit *unit) {
 static void hold_error(Unit *unit, Message message, Text text, bool is_certain) {
     Messages *messages = &unit->messages;
     messages->last_was_dropped = true;
+    messages->muted_count += messages->muted > 0;
     if (messages->muted || messages->line_failed)
         return;
     messages->line_failed = !message.warning;
@@ -118,6 +119,7 @@ void fatal_at(Unit *unit, Columns columns, const char *format, ...) {
 void warn_at(Unit *unit, Warning warning, Columns columns, const char *format, ...) {
     Messages *messages = &unit->messages;
     messages->last_was_dropped = true;
+    messages->muted_count += messages->muted > 0;
     if (messages->muted || messages->line_failed || !warning_is_on(messages, warning))
         return;
     FORMAT_INTO(text, unit, format);

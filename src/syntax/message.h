@@ -53,6 +53,7 @@ typedef struct Messages {
     bool line_failed;      /* one mistake, one message: the line's other errors are dropped */
     bool last_was_dropped; /* and so are its notes */
     unsigned muted;
+    uint64_t muted_count; /* of the messages that were dropped for that */
 
     /* The line at hand is `recalled` if that is set, or else the one that `locate` finds. */
     const Where *recalled;

@@ -89,6 +89,7 @@ typedef struct Token {
     uint8_t kind;          /* TokenKind */
     unsigned digits : 4;   /* of a TOKEN_INTEGER after its 0x, or 0 for plain decimal */
     unsigned capitals : 1; /* its hexadecimal letters are capitals */
+    unsigned unused : 2;   /* so that every bit has a value */
     unsigned spaced : 1;   /* white space comes before it */
     uint16_t column;       /* from 1, or 0 if the line is too long to say */
 } Token;
@@ -119,10 +120,25 @@ static inline bool token_is_substituted(Token token) {
     return token.kind >= TOKEN_PARAMETER && token.kind <= TOKEN_DECLARED_NAME;
 }
 
+/* A token is changed as one word: writing a member and then reading the whole would stall. */
+static inline uint64_t token_bits(Token token) {
+    uint64_t bits;
+    memcpy(&bits, &token, sizeof bits);
+    return bits;
+}
+
+static inline Token token_of_bits(uint64_t bits) {
+    Token token;
+    memcpy(&token, &bits, sizeof token);
+    return token;
+}
+
+#define SPACED_BIT token_bits((Token){.spaced = 1})
+#define COLUMN_BITS token_bits((Token){.column = UINT16_MAX})
+
 /* Equal for two tokens exactly when they are spelled alike. */
 static inline uint64_t token_identity(Token token) {
-    return token.value | (uint64_t)token.kind << 32 | (uint64_t)token.digits << 40 |
-           (uint64_t)token.capitals << 44;
+    return token_bits(token) & ~(SPACED_BIT | COLUMN_BITS);
 }
 
 static inline Token token_make(TokenKind kind, uint32_t value) {
@@ -131,9 +147,20 @@ static inline Token token_make(TokenKind kind, uint32_t value) {
 
 /* `token`, standing where `place` stood. */
 static inline Token token_in_place_of(Token token, Token place) {
-    token.spaced = place.spaced;
-    token.column = place.column;
-    return token;
+    return token_of_bits(token_identity(token) | (token_bits(place) & (SPACED_BIT | COLUMN_BITS)));
+}
+
+static inline Token token_in_column_of(Token token, Token place) {
+    return token_of_bits((token_bits(token) & ~COLUMN_BITS) | (token_bits(place) & COLUMN_BITS));
+}
+
+/* `token`, spaced if either is. */
+static inline Token token_with_space_of(Token token, Token other) {
+    return token_of_bits(token_bits(token) | (token_bits(other) & SPACED_BIT));
+}
+
+static inline Token token_unspaced(Token token) {
+    return token_of_bits(token_bits(token) & ~SPACED_BIT);
 }
 
 static inline Tokens tokens_from(Tokens tokens, size_t start) {
