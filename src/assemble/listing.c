@@ -17,13 +17,21 @@ typedef struct Row {
     bool has_statement, is_decimal;
 } Row;
 
+/* A message, and the line of a file that it goes under. */
+typedef struct Remark {
+    Place place;
+    const Message *message; /* NULL once it is printed */
+} Remark;
+
 struct Listing {
     Assembler *as;
     VECTOR(Row) rows;
     Arena texts;
     uint32_t options; /* a bit for each letter */
-    bool is_on;
-    const Output *output; /* that the statement under way began in */
+    bool is_on, is_line_shown;
+    const Output *output;   /* that the statement under way began in */
+    Row statement;          /* where its bytes are, and how to show them */
+    VECTOR(Remark) remarks; /* sorted */
     Bytes text;
     Bytes column; /* the bytes column of the line being printed */
 };
@@ -74,52 +82,76 @@ void listing_add_line(void *opaque, const ListedLine *line) {
                                                          : false;
     is_left_out |= line->is_hidden && !has_option(listing, 'f');
     is_left_out |= line->is_built_in && !line->is_hidden && !has_option(listing, 'b');
+    if (line->kind == LISTED_SOURCE)
+        listing->is_line_shown = listing->is_on && !is_left_out;
     if (listing->is_on && !is_left_out)
         add_row(listing, line->text, line->place, line->depth);
 }
 
 void listing_begin_statement(Listing *listing, Tokens statement) {
     Assembler *as = listing->as;
-    listing->output = NULL;
-    if (!listing->is_on || listing->rows.count == 0)
+    listing->output = as->output;
+    listing->statement = (Row){.start = as->output ? end_of(as->output) : (Position){0}};
+    if (!listing->is_line_shown || !has_option(listing, 'e'))
         return;
     Row last = VECTOR_LAST(&listing->rows);
-    if (has_option(listing, 'e')) {
-        Text text =
-            text_format(&as->unit->line_arena, " ;;; %s", unit_spell(as->unit, statement).data);
-        add_row(listing, text, last.place, last.depth);
-    } else if (last.has_statement) {
-        add_row(listing, TEXT(""), last.place, last.depth);
+    Text text = text_format(&as->unit->line_arena, " ;;; %s%s", statement.items->spaced ? " " : "",
+                            unit_spell(as->unit, statement).data);
+    add_row(listing, text, last.place, last.depth);
+}
+
+void listing_note(Assembler *as, ListedKind kind, uint64_t unit) {
+    Row *statement = &as->listing->statement;
+    if (statement->kind != LISTED_ROOM) {
+        statement->kind = kind;
+        statement->unit = unit;
     }
-    listing->output = as->output;
-    VECTOR_LAST(&listing->rows).start = as->output ? end_of(as->output) : (Position){0};
+}
+
+static bool is_same_position(Position a, Position b) {
+    return a.base == b.base && a.anchor == b.anchor && a.offset == b.offset;
+}
+
+/* The statements of an unlisted macro share the row of its call, if their bytes follow on. */
+static void attach_statement(Listing *listing, const Row *statement) {
+    Row last = VECTOR_LAST(&listing->rows);
+    if (last.has_statement && last.kind == LISTED_BYTES && statement->kind == LISTED_BYTES &&
+        is_same_position(last.end, statement->start)) {
+        VECTOR_LAST(&listing->rows).end = statement->end;
+        return;
+    }
+    if (last.has_statement)
+        add_row(listing, (Text){"", 0}, last.place, last.depth);
+    Row *row = &VECTOR_LAST(&listing->rows);
+    row->has_statement = true;
+    row->start = statement->start;
+    row->end = statement->end;
+    row->kind = statement->kind;
+    row->unit = statement->unit;
 }
 
 void listing_end_statement(Listing *listing) {
     const Output *output = listing->as->output;
-    if (!listing->is_on || listing->rows.count == 0)
+    Row *statement = &listing->statement;
+    if (!listing->is_on || listing->rows.count == 0 || !output)
         return;
-    Row *row = &VECTOR_LAST(&listing->rows);
-    if (output && !listing->output && listing->as->outputs.count == 1)
-        row->start = (Position){.base = output->base};
-    row->end = output ? end_of(output) : row->start;
-    row->has_statement =
-        output && row->end.base == row->start.base &&
-        (output == listing->output || !listing->output) &&
-        (row->end.offset != row->start.offset || row->end.anchor != row->start.anchor);
-    if (row->has_statement && !output->keeps_bytes)
-        row->kind = LISTED_ROOM;
-    if (!row->has_statement && row->text.length == 0 && listing->rows.count > 1 &&
-        row[-1].has_statement && row[-1].place.line == row->place.line)
-        listing->rows.count--;
+    /* The first statement of a source may have opened the default section. */
+    if (!listing->output)
+        statement->start = (Position){.base = output->base};
+    else if (output != listing->output)
+        return;
+    statement->end = end_of(output);
+    statement->kind = output->keeps_bytes ? statement->kind : LISTED_ROOM;
+    if (statement->end.base == statement->start.base &&
+        !is_same_position(statement->start, statement->end))
+        attach_statement(listing, statement);
 }
 
-void listing_note(Assembler *as, ListedKind kind, uint64_t unit) {
-    Listing *listing = as->listing;
-    if (listing->is_on && listing->rows.count > 0 &&
-        VECTOR_LAST(&listing->rows).kind != LISTED_ROOM) {
-        VECTOR_LAST(&listing->rows).kind = kind;
-        VECTOR_LAST(&listing->rows).unit = unit;
+/* A control character in a source or a message must not start a line, or drive a terminal. */
+static void put_text(Listing *listing, Text text) {
+    for (size_t i = 0; i < text.length; i++) {
+        uint8_t c = (uint8_t)text.data[i];
+        VECTOR_PUSH(listing->as->job, &listing->text, (c < ' ' && c != '\t') || c == 127 ? ' ' : c);
     }
 }
 
@@ -153,7 +185,7 @@ static void print_line(Listing *listing, Row *row, int64_t address) {
         bytes_append_format(job, text, "%s<%u>", row->depth < 10 ? " " : "", row->depth);
     if (row->text.data) {
         pad_to(listing, start + 9 + BYTES_COLUMN_WIDTH + 6);
-        bytes_append_text(job, text, row->text);
+        put_text(listing, row->text);
     }
     VECTOR_PUSH(job, text, '\n');
     row->text = (Text){0};
@@ -229,25 +261,63 @@ static void print_row(Listing *listing, Row *row) {
     print_line(listing, row, address);
 }
 
-static void print_messages(Listing *listing, const Row *row) {
-    FOR_EACH (Message, message, &listing->as->unit->messages.held) {
-        Place place = message->where.place;
-        if (message->severity == ASM_NOTE || message->is_listed || place.line != row->place.line ||
-            place.view != row->place.view)
-            continue;
-        message->is_listed = true;
-        put_number(listing, sources_shown_line(&listing->as->unit->sources, place), 6);
-        bytes_append_format(listing->as->job, &listing->text,
-                            "          ******************       %s: %s\n",
-                            message->severity == ASM_ERROR ? "error" : "warning", message->text);
+static int compare_places(const void *left, const void *right) {
+    Place a = *(const Place *)left, b = *(const Place *)right;
+    return a.view != b.view ? (a.view > b.view) - (a.view < b.view)
+                            : (a.line > b.line) - (a.line < b.line);
+}
+
+static int compare_remarks(const void *left, const void *right) {
+    const Message *a = ((const Remark *)left)->message, *b = ((const Remark *)right)->message;
+    int order = compare_places(left, right);
+    return order ? order : (a > b) - (a < b);
+}
+
+/* A message from inside a macro goes under the outermost call. */
+static void gather_remarks(Listing *listing) {
+    const Unit *unit = listing->as->unit;
+    const Site *sites = unit->sources.sites.items;
+    FOR_EACH (Message, message, &unit->messages.held) {
+        Remark remark = {message->where.place, message};
+        for (SiteId site = message->where.site; site && sites[site].macro; site = sites[site].outer)
+            remark.place = sites[site].place;
+        if (message->severity != ASM_NOTE)
+            VECTOR_PUSH(unit->job, &listing->remarks, remark);
+    }
+    if (listing->remarks.count > 0)
+        qsort(listing->remarks.items, listing->remarks.count, sizeof(Remark), compare_remarks);
+}
+
+static void print_remark(Listing *listing, const Remark *remark) {
+    Job *job = listing->as->job;
+    const Message *message = remark->message;
+    put_number(listing, sources_shown_line(&listing->as->unit->sources, remark->place), 6);
+    bytes_append_format(job, &listing->text, "          ******************       %s: ",
+                        message->severity == ASM_ERROR ? "error" : "warning");
+    put_text(listing, text_of(message->text));
+    VECTOR_PUSH(job, &listing->text, '\n');
+}
+
+static void print_remarks(Listing *listing, Place place) {
+    Remark *all = listing->remarks.items;
+    size_t count = listing->remarks.count;
+    Remark *remark = count ? bsearch(&place, all, count, sizeof *all, compare_places) : NULL;
+    if (!remark || !remark->message)
+        return;
+    while (remark > all && compare_places(&place, remark - 1) == 0)
+        remark--;
+    for (; remark < all + count && compare_places(&place, remark) == 0; remark++) {
+        print_remark(listing, remark);
+        remark->message = NULL;
     }
 }
 
 Span listing_text(Listing *listing, bool has_bytes) {
+    gather_remarks(listing);
     FOR_EACH (Row, row, &listing->rows) {
         row->has_statement &= has_bytes;
         print_row(listing, row);
-        print_messages(listing, row);
+        print_remarks(listing, row->place);
     }
     return bytes_span(&listing->text);
 }

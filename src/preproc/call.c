@@ -1,5 +1,6 @@
 /* Calling a multi-line macro copies its arguments, and nothing of its body. */
 #include "preproc/input.h"
+#include "preproc/listed.h"
 #include "preproc/multi.h"
 
 typedef struct Request {
@@ -166,6 +167,8 @@ static bool call_if_matched(Preproc *pp, Tokens *line, const Token *name, Overlo
     line->count = 0;
     if (skipped > 1 && !macro->captures_label)
         *line = as_line(pp, (Tokens){(Token[]){kept[0], token_make(TOKEN_COLON, 0)}, 2});
+    if (UNLIKELY(pp->host->list))
+        list_call(pp, *line);
     return true;
 }
 

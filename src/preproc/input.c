@@ -1,12 +1,13 @@
 #include "preproc/input.h"
 
 #include "preproc/directive.h"
+#include "preproc/listed.h"
 #include "syntax/lexer.h"
 
 Frame *push_frame(Preproc *pp, FrameKind kind, ArenaMark mark, Body body) {
     Frame *outer = pp->frame;
     Frame *frame = arena_allocate(&pp->frame_arena, sizeof(Frame));
-    frame->next = body.start;
+    frame->next = frame->unlisted = body.start;
     frame->end = body.end;
     frame->current = NULL;
     frame->call = NULL;
@@ -83,21 +84,6 @@ static bool may_be_directive(Text text) {
     return *at != ';' && *at != '\n' && (digit_value(*at) >= 36) && *at != '.' && *at != '_';
 }
 
-static void list_line(Preproc *pp, Text text) {
-    ListedLine listed = {LISTED_SOURCE, pp->frame->current->place, text, 0, false, false};
-    for (const Frame *frame = pp->frame; frame->outer; frame = frame->outer) {
-        listed.depth++;
-        listed.is_hidden |= frame->kind == FRAME_MACRO && frame->call->macro->is_unlisted;
-    }
-    listed.is_built_in = sources_view(&pp->unit->sources, listed.place)->is_built_in;
-    pp->host->list(pp->host->listing, &listed);
-}
-
-void list_body_line(Preproc *pp, Tokens tokens) {
-    if (pp->frame->kind != FRAME_FILE)
-        list_line(pp, unit_spell(pp->unit, tokens));
-}
-
 /* A C preprocessor writes %line as `# 12 "file"`. */
 static bool is_line_marker(Text text) {
     return text.length > 2 && text.data[0] == '#' &&
@@ -113,7 +99,7 @@ static Line *read_file_line(Preproc *pp, Frame *frame, Wanted wanted) {
         if (UNLIKELY(is_continued(frame, text)))
             text = join_continued_lines(pp, frame, text);
         if (UNLIKELY(pp->host->list))
-            list_line(pp, text);
+            list_file_line(pp, text);
         if (wanted == DIRECTIVES_ONLY && !may_be_directive(text))
             continue;
         line->substitutes = lex_line(&pp->unit->atoms, text, TEXT_LASTS, &pp->file_tokens);
@@ -147,9 +133,11 @@ Line *next_line_slowly(Preproc *pp, Wanted wanted) {
         if (line)
             return line;
         Frame *frame = pp->frame;
+        if (UNLIKELY(pp->host->list))
+            list_body_lines(pp, frame->end);
         if (frame->kind == FRAME_REP && frame->loop.rounds_left > 0) {
             frame->loop.rounds_left--;
-            frame->next = frame->loop.start;
+            frame->next = frame->unlisted = frame->loop.start;
             continue;
         }
         if (frame->kind == FRAME_FILE && wanted == DIRECTIVES_ONLY)

@@ -40,9 +40,6 @@ static inline bool jump_to_partner(Frame *frame) {
  * error. */
 bool take_body(Preproc *pp, Role opener, Role closer, Body *body);
 
-/* Tells the listing, if there is one, of the current line of a body. */
-void list_body_line(Preproc *pp, Tokens tokens);
-
 /* For Messages.locate. */
 Where locate_line(void *reader);
 

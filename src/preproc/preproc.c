@@ -2,6 +2,7 @@
 #include "preproc/directive.h"
 #include "preproc/expand.h"
 #include "preproc/input.h"
+#include "preproc/listed.h"
 #include "preproc/multi.h"
 #include "preproc/package.h"
 #include "preproc/shortcut.h"
@@ -92,15 +93,15 @@ static inline Tokens expand_statement(Preproc *pp, const Line *line, Tokens toke
 }
 
 static inline Tokens process_line(Preproc *pp, Line *line) {
+    if (UNLIKELY(pp->host->list))
+        list_body_lines(pp, line + 1);
     if (line->directive.role >= ROLE_IF) {
         run_conditional(pp, line);
         return (Tokens){0};
     }
-    if (line->directive.role == ROLE_ASSIGN && !pp->host->list && assign_by_shortcut(pp, line))
+    if (line->directive.role == ROLE_ASSIGN && assign_by_shortcut(pp, line))
         return (Tokens){0};
     Tokens tokens = line->substitutes ? substitute(pp, line_tokens(line)) : line_tokens(line);
-    if (UNLIKELY(pp->host->list))
-        list_body_line(pp, tokens);
     Directive directive = line->directive;
     if (directive.role >= ROLE_PLAIN)
         run_directive(pp, directive, tokens_from(tokens, 1));

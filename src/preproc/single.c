@@ -1,5 +1,7 @@
 #include "preproc/single.h"
 
+#include "preproc/listed.h"
+
 enum { LONGEST_ALIAS_CHAIN = 100 };
 
 static bool takes(const SingleMacro *macro, int64_t count) {
@@ -65,6 +67,8 @@ static inline void set_body(Preproc *pp, SingleMacro *macro, Tokens body) {
     if (body.count > 0)
         macro->body[0] = token_unspaced(body.items[0]);
     note_change(pp, macro->name, macro->any_case);
+    if (UNLIKELY(pp->host->list))
+        list_definition(pp, macro);
 }
 
 static Atom key_of(Preproc *pp, const SingleMacro *macro) {

@@ -137,6 +137,7 @@ typedef enum FrameKind { FRAME_FILE, FRAME_MACRO, FRAME_REP } FrameKind;
 typedef struct Frame {
     Line *next, *end; /* equal in a file */
     Line *current;    /* NULL before the first */
+    Line *unlisted;   /* the first that a listing has yet to show */
     Call *call;       /* that parameters refer to, if any */
     struct Frame *outer;
     FrameKind kind;
@@ -198,6 +199,7 @@ struct Preproc {
     TokenVector file_tokens, relexed;
     VECTOR(Line) gathered;
     OpVector code;
+    Bytes listed_text;
 
     uint32_t pass_number; /* from 1 */
     uint32_t next_id, next_serial;

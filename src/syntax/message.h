@@ -43,7 +43,6 @@ typedef struct Message {
     Where where;
     Columns columns;
     uint64_t repeats;
-    bool is_listed;
 } Message;
 
 typedef struct Messages {
