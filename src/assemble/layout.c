@@ -19,14 +19,39 @@ bool set_size(Assembler *as, Fragment *fragment, int64_t size) {
     return changed;
 }
 
+static inline bool hop_is_short(const Assembler *as, const Fragment *hop) {
+    const Fragment *all = as->fragments.items;
+    return fits_signed((int64_t)((uint64_t)hop->gap + (uint64_t)all[hop->target_anchor].shift -
+                                 (uint64_t)all[hop->position.anchor].shift),
+                       1);
+}
+
+/* Most branches go to a label of their own section, and can be measured with no look at the label.
+ */
+static void find_hops(Assembler *as) {
+    FOR_EACH (Fragment, fragment, &as->fragments) {
+        const Label *label = label_at(as, fragment->label);
+        if (fragment->kind != FRAGMENT_BRANCH || label->equation ||
+            label->position.base != fragment->position.base)
+            continue;
+        int64_t gap = (int64_t)((uint64_t)label->position.offset -
+                                (uint64_t)fragment->position.offset - fragment->short_size);
+        if (fits_signed(gap, sizeof fragment->gap)) {
+            fragment->kind = FRAGMENT_HOP;
+            fragment->gap = (int32_t)gap;
+            fragment->target_anchor = label->position.anchor;
+        }
+    }
+}
+
 static bool sweep(Assembler *as) {
     bool changed = false;
     as->labels_moved = false;
     for (size_t i = 1; i < as->fragments.count; i++) {
         Fragment *fragment = &as->fragments.items[i];
         int64_t size = fragment->size;
-        if (fragment->kind == FRAGMENT_BRANCH)
-            size = branch_is_short(as, fragment) ? fragment->short_size : fragment->near_size;
+        if (fragment->kind == FRAGMENT_HOP)
+            size = hop_is_short(as, fragment) ? fragment->short_size : fragment->near_size;
         else if (fragment->kind != FRAGMENT_SETTLED)
             size = fragment->detail->class->measure(as, fragment);
         changed |= set_size(as, fragment, size);
@@ -106,6 +131,7 @@ void lay_out(Assembler *as) {
     order_equations(as, &walk);
     if (as->is_rereading)
         return;
+    find_hops(as);
     as->unit->messages.muted++;
     uint64_t most_passes =
         MIN(WORK_BUDGET / as->fragments.count + 1, as->unit->limits[LIMIT_PASSES]);

@@ -11,8 +11,12 @@ enum { REACH = 128 + X86_BUFFER_SIZE, MOST_NEIGHBOURS = 128 };
 
 typedef VECTOR(FragmentId) Worklist;
 
+static bool is_branch(const Fragment *fragment) {
+    return fragment->kind == FRAGMENT_HOP || fragment->kind == FRAGMENT_BRANCH;
+}
+
 static bool is_short_branch(const Fragment *fragment) {
-    return fragment->kind == FRAGMENT_BRANCH && fragment->size == fragment->short_size;
+    return is_branch(fragment) && fragment->size == fragment->short_size;
 }
 
 /* The size of the fragments after `first` up to and with `last`, or more than REACH. Sizes are
@@ -26,14 +30,11 @@ static int64_t size_between(const Assembler *as, FragmentId first, FragmentId la
 
 static bool reaches(Assembler *as, FragmentId id) {
     const Fragment *branch = &as->fragments.items[id];
-    const Label *label = label_at(as, branch->label);
-    if (!branch->label || label->equation || label->position.base != branch->position.base)
+    if (branch->kind != FRAGMENT_HOP)
         return branch_is_short(as, branch);
-    Position target = label->position;
-    int64_t distance = target.offset - branch->position.offset;
-    distance += target.anchor >= id ? size_between(as, id, target.anchor)
-                                    : -size_between(as, target.anchor, id);
-    return fits_signed(distance, 1);
+    FragmentId target = branch->target_anchor;
+    int64_t between = target >= id ? size_between(as, id, target) : -size_between(as, target, id);
+    return fits_signed(branch->gap + branch->short_size + between, 1);
 }
 
 /* Queues the short branches near `id` that have been passed already. */
@@ -94,7 +95,7 @@ static const Fragment *settle(Assembler *as, const FragmentId *equations, size_t
 
 void relax(Assembler *as, const FragmentId *equations, size_t equation_count) {
     FOR_EACH (Fragment, fragment, &as->fragments)
-        if (fragment->kind == FRAGMENT_BRANCH)
+        if (is_branch(fragment))
             fragment->size = fragment->short_size;
     Worklist work = {0};
     for (uint64_t stalled = 0;;) {

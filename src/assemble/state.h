@@ -90,6 +90,7 @@ typedef struct Output {
 
 typedef enum FragmentKind {
     FRAGMENT_SETTLED, /* was one of the others, and has found its final size */
+    FRAGMENT_HOP,     /* a branch whose target is known to be a label of its own section */
     FRAGMENT_BRANCH,
     FRAGMENT_INSTRUCTION,
     FRAGMENT_REPEAT,
@@ -106,6 +107,9 @@ typedef struct Fragment {
     LabelId label; /* the target of a branch that names only that, or what an equation defines */
     uint8_t kind;  /* FragmentKind */
     uint8_t short_size, near_size;
+    /* Of a hop: the settled bytes from the end of the short form to the target, and its anchor. */
+    int32_t gap;
+    FragmentId target_anchor;
     struct Detail *detail;
 } Fragment;
 

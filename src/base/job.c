@@ -2,6 +2,9 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+
+enum { SMALL_PAGE = 4 << 10, SMALLEST_HUGE_BLOCK = 2 << 20 };
 
 /* Precedes every allocation, linking it into the job's list. */
 typedef struct Block {
@@ -16,6 +19,17 @@ static void *allocate_from_libc(void *user, void *block, size_t size) {
         return NULL;
     }
     return realloc(block, size);
+}
+
+/* Filling a large block a small page at a time costs more than the work that fills it. */
+static void ask_for_huge_pages(void *block, size_t size) {
+#ifdef MADV_HUGEPAGE
+    /* The whole of a mapping must be advised, or it is split and can no longer grow in place. */
+    size_t lead = (uintptr_t)block % SMALL_PAGE;
+    madvise((char *)block - lead, lead + size + sizeof(Block), MADV_HUGEPAGE);
+#else
+    (void)block, (void)size;
+#endif
 }
 
 static void release_all(Job *job) {
@@ -62,6 +76,8 @@ void *job_resize(Job *job, void *block, size_t size) {
     header = job->host.allocate(job->host.user, header, sizeof(Block) + size);
     if (!header)
         job_abandon(job, ASM_OUT_OF_MEMORY);
+    if (size >= SMALLEST_HUGE_BLOCK)
+        ask_for_huge_pages(header, size);
     if (!block)
         *header = (Block){job->blocks, &job->blocks};
     *header->link = header;

@@ -267,7 +267,7 @@ void run_conditional(Preproc *pp, Line *line) {
                  unit_spell_token(pp->unit, line->tokens[0]));
         return;
     }
-    if (role != ROLE_ELIF)
+    if (role != ROLE_ELIF && line->count > 1)
         warn_of_trailing(pp, line->tokens + 1);
     if (role == ROLE_END_IF) {
         pp->conditions.count--;

@@ -2,7 +2,7 @@
 
 #include "preproc/directive.h"
 #include "preproc/listed.h"
-#include "syntax/lexer.h"
+#include "preproc/package.h"
 
 Frame *push_frame(Preproc *pp, FrameKind kind, ArenaMark mark, Body body) {
     Frame *outer = pp->frame;
@@ -73,7 +73,7 @@ static Text join_continued_lines(Preproc *pp, Frame *frame, Text part) {
     for (; is_continued(frame, part); part = take_physical_line(frame))
         bytes_append(pp->job, joined, part.data, part.length - 1);
     bytes_append_text(pp->job, joined, part);
-    return text_copy(&pp->job->arena, bytes_text(joined));
+    return pad_for_lexer(&pp->job->arena, bytes_text(joined));
 }
 
 /* Whether a line is worth lexing while looking for a directive. */
@@ -91,9 +91,19 @@ static bool is_line_marker(Text text) {
            digit_value(text.data[1 + strspn(text.data + 1, " \t")]) < 10;
 }
 
+/* Puts the current line back, to be read again after the prelude. */
+static NOINLINE Line *read_prelude_first(Preproc *pp, Frame *frame, Text rest) {
+    frame->file.rest = rest;
+    frame->file.line_count = frame->current->place.line - 1;
+    frame->current = NULL;
+    push_prelude(pp);
+    return frame_next_line(pp, ANY_LINE);
+}
+
 static Line *read_file_line(Preproc *pp, Frame *frame, Wanted wanted) {
     Line *line = frame->current = &frame->file.line;
     while (frame->file.rest.length > 0) {
+        Text before = frame->file.rest;
         line->place.line = frame->file.line_count + 1;
         Text text = take_physical_line(frame);
         if (UNLIKELY(is_continued(frame, text)))
@@ -102,11 +112,14 @@ static Line *read_file_line(Preproc *pp, Frame *frame, Wanted wanted) {
             list_file_line(pp, text);
         if (wanted == DIRECTIVES_ONLY && !may_be_directive(text))
             continue;
-        line->substitutes = lex_line(&pp->unit->atoms, text, TEXT_LASTS, &pp->file_tokens);
+        line->substitutes = unit_lex(pp->unit, text, &pp->file_tokens);
         line->tokens = pp->file_tokens.items;
         line->count = (uint32_t)MIN(pp->file_tokens.count, UINT32_MAX);
         line->directive = directive_of(pp, line->tokens[0]);
         check_limit(pp->unit, LIMIT_MACRO_TOKENS, line->count);
+        if (UNLIKELY(pp->lines_before_prelude > 0) &&
+            (--pp->lines_before_prelude == 0 || may_need_prelude(pp, line_tokens(line))))
+            return read_prelude_first(pp, frame, before);
         if (UNLIKELY(line->directive.role == ROLE_LINE || is_line_marker(text)))
             renumber_lines(pp, tokens_from(line_tokens(line), 1));
         else if (line->count > 0)

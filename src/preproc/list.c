@@ -1,7 +1,5 @@
 #include "preproc/list.h"
 
-#include "syntax/lexer.h"
-
 void list_grow(Preproc *pp, TokenList *list, size_t extra) {
     check_limit(pp->unit, LIMIT_MACRO_TOKENS, list->count + extra);
     TokenList longer = list_new(pp, 2 * list->count + extra + 8);
@@ -56,7 +54,7 @@ Token string_token(Preproc *pp, Text bytes) {
 }
 
 Tokens lex_text(Preproc *pp, Text text) {
-    lex_line(&pp->unit->atoms, text_copy(&pp->unit->line_arena, text), TEXT_PASSES, &pp->relexed);
+    unit_lex(pp->unit, pad_for_lexer(&pp->unit->line_arena, text), &pp->relexed);
     FOR_EACH (Token, token, &pp->relexed)
         token->column = 0;
     return as_line(pp, (Tokens){pp->relexed.items, pp->relexed.count});

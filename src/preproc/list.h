@@ -42,7 +42,6 @@ void list_push_formatted(Preproc *pp, TokenList *list, int64_t number, Parameter
 
 Token string_token(Preproc *pp, Text bytes);
 
-/* Lexes text that need not last. */
 Tokens lex_text(Preproc *pp, Text text);
 
 #endif

@@ -35,7 +35,8 @@ Package find_package(Preproc *pp, Token name) {
 }
 
 static void push_built_in(Preproc *pp, Text text) {
-    push_file(pp, sources_add(&pp->unit->sources, TEXT("<built in>"), text, true));
+    push_file(pp, sources_add(&pp->unit->sources, TEXT("<built in>"),
+                              pad_for_lexer(&pp->job->arena, text), true));
 }
 
 void push_package(Preproc *pp, Package package) {
@@ -146,10 +147,35 @@ static Text prelude_text(Preproc *pp) {
     for (size_t i = 0; i < host->options->prelude_count; i++)
         if (host->options->prelude[i].kind != ASM_PRELUDE_WARNING)
             append_prelude_line(pp->job, text, host->options->prelude[i]);
-    return text_copy(&pp->job->arena, bytes_text(text));
+    return bytes_text(text);
+}
+
+static bool defines_macro(Text source, Text name) {
+    static const char directive[] = "macro ";
+    char pattern[sizeof directive + LONGEST_RESERVED_WORD];
+    size_t length = fold_short_name(name, (char *)memcpy(pattern, directive, sizeof directive) +
+                                              strlen(directive))
+                        .length;
+    return length > 0 && memmem(source.data, source.length, pattern, strlen(directive) + length);
+}
+
+bool may_need_prelude(Preproc *pp, Tokens line) {
+    for (size_t i = 0; i < line.count; i++) {
+        Token token = line.items[i];
+        if (token.kind != TOKEN_NAME && token.kind < TOKEN_STRING && !token_is_integer(token))
+            return true;
+        Text name = token.kind == TOKEN_NAME ? unit_text(pp->unit, token.value) : TEXT("");
+        bool may_be_called = name.length > 0 && i <= 1U + (line.items[1].kind == TOKEN_COLON);
+        if (text_starts_with(name, TEXT("__")) ||
+            (may_be_called && (defines_macro(packages[NO_PACKAGE].text, name) ||
+                               defines_macro(pp->host->format_macros, name))))
+            return true;
+    }
+    return false;
 }
 
 void push_prelude(Preproc *pp) {
+    pp->lines_before_prelude = 0;
     define_magic_macros(pp);
     push_built_in(pp, prelude_text(pp));
     push_built_in(pp, pp->host->format_macros);

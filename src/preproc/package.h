@@ -18,6 +18,10 @@ typedef enum Package {
 Package find_package(Preproc *pp, Token name);
 void push_package(Preproc *pp, Package package);
 
+/* Reading the standard macros costs more than assembling a few instructions, so the first lines of
+ * a source may go ahead without them. This says whether a line could tell. */
+bool may_need_prelude(Preproc *pp, Tokens line);
+
 /* Queues the standard macros, then the format's, then what the command line asks for. */
 void push_prelude(Preproc *pp);
 

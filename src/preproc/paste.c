@@ -1,7 +1,5 @@
 #include "preproc/paste.h"
 
-#include "syntax/lexer.h"
-
 #include <stdlib.h>
 
 enum { CACHE_BITS = 12 };
@@ -27,9 +25,7 @@ static NOINLINE void paste_by_spelling(Preproc *pp, TokenList *list, Token right
     token_spell(&pp->unit->atoms, right, text);
     pp->token_count += text->count;
     check_limit(pp->unit, LIMIT_MACRO_TOKENS, pp->token_count);
-    VECTOR_PUSH(pp->job, text, '\0');
-    lex_line(&pp->unit->atoms, (Text){(const char *)text->items, text->count - 1}, TEXT_PASSES,
-             &pp->relexed);
+    unit_lex(pp->unit, pad_for_lexer(&pp->unit->line_arena, bytes_text(text)), &pp->relexed);
     FOR_EACH (const Token, token, &pp->relexed) {
         list_push(pp, list, token_in_place_of(*token, left));
         left.spaced = false;

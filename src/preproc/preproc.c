@@ -9,6 +9,8 @@
 #include "preproc/single.h"
 #include "preproc/substitute.h"
 
+enum { MOST_LINES_BEFORE_PRELUDE = 16 };
+
 Preproc *preproc_new(Unit *unit, PreprocHost *host) {
     Preproc *pp = ARENA_NEW(&unit->job->arena, Preproc);
     pp->unit = unit;
@@ -44,7 +46,9 @@ void preproc_start(Preproc *pp, ViewId source) {
     reset_lookups(pp);
     apply_warning_options(pp->unit, pp->host->options);
     push_file(pp, source);
-    if (!pp->host->options->skip_preprocessor)
+    const AsmSourceOptions *options = pp->host->options;
+    pp->lines_before_prelude = options->skip_preprocessor ? 0 : MOST_LINES_BEFORE_PRELUDE;
+    if (pp->lines_before_prelude > 0 && (options->prelude_count > 0 || pp->host->list))
         push_prelude(pp);
 }
 

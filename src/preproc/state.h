@@ -203,8 +203,9 @@ struct Preproc {
 
     uint32_t pass_number; /* from 1 */
     uint32_t next_id, next_serial;
-    uint32_t any_case_singles; /* how many were ever defined */
-    uint32_t packages_used;    /* a bit for each */
+    uint32_t any_case_singles;     /* how many were ever defined */
+    uint32_t packages_used;        /* a bit for each */
+    uint32_t lines_before_prelude; /* that may yet go without it; 0 once it is read */
     uint32_t include_depth, expansion_depth;
     uint64_t line_count, call_count, token_count;
     bool has_slow_lookups; /* finding a single-line macro takes more than an index */

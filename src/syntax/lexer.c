@@ -3,10 +3,14 @@
 #include "syntax/literal.h"
 #include "syntax/lookalike.h"
 
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
 typedef struct Lexer {
     Atoms *atoms;
+    RecentNames *recent;
     const char *end;
-    TextLifetime lifetime;
     uint32_t open_brackets; /* a bit for each, set if it was opened by %[ */
     bool substitutes;
 } Lexer;
@@ -37,6 +41,17 @@ static const uint8_t classes[256] = {
 #undef S
 #undef D
 #undef N
+
+/* The value of each hexadecimal digit, with a bit that says what sort it is. */
+enum { HEX_DECIMAL = 0x10, HEX_LOWER = 0x20, HEX_UPPER = 0x40 };
+
+static const uint8_t hex_digits[256] = {
+    /* clang-format off */
+    ['0'] = 0x10, 0x11, 0x12, 0x13, 0x14, 0x15, 0x16, 0x17, 0x18, 0x19,
+    ['a'] = 0x2a, 0x2b, 0x2c, 0x2d, 0x2e, 0x2f,
+    ['A'] = 0x4a, 0x4b, 0x4c, 0x4d, 0x4e, 0x4f,
+    /* clang-format on */
+};
 
 /* Characters that are a whole token whatever follows. */
 static const uint8_t lone_kinds[256] = {
@@ -105,14 +120,30 @@ static inline Text between(const char *start, const char *end) {
 
 static inline const char *spelled(const Lexer *lexer, TokenKind kind, const char *at,
                                   const char *end, Token *token) {
-    Text text = between(at, end);
-    *token =
-        token_make(kind, lexer->lifetime == TEXT_LASTS ? atom_intern_in_place(lexer->atoms, text)
-                                                       : atom_intern(lexer->atoms, text));
+    *token = token_make(kind, atom_intern(lexer->atoms, between(at, end)));
     return end;
 }
 
+/* Passes the letters and digits at `at` in one step, where a loop would stop at a place that the
+ * processor cannot predict. It may stop early. */
+static inline const char *leap_over_alphanumerics(const char *at) {
+#ifdef __SSE2__
+    __m128i bytes = _mm_loadu_si128((const __m128i *)(const void *)at);
+    __m128i lower = _mm_or_si128(bytes, _mm_set1_epi8(0x20));
+    /* Adding moves a range to the bottom of the signed bytes, where one comparison finds it. */
+    __m128i letters =
+        _mm_cmplt_epi8(_mm_add_epi8(lower, _mm_set1_epi8(128 - 'a')), _mm_set1_epi8(-128 + 26));
+    __m128i digits =
+        _mm_cmplt_epi8(_mm_add_epi8(bytes, _mm_set1_epi8(128 - '0')), _mm_set1_epi8(-128 + 10));
+    __m128i underscores = _mm_cmpeq_epi8(bytes, _mm_set1_epi8('_'));
+    at += __builtin_ctz(
+        ~(unsigned)_mm_movemask_epi8(_mm_or_si128(_mm_or_si128(letters, digits), underscores)));
+#endif
+    return at;
+}
+
 static inline const char *skip_name(const Lexer *lexer, const char *at) {
+    at = leap_over_alphanumerics(at);
     for (;;) {
         while (is(*at, IN_NAME))
             at++;
@@ -123,6 +154,22 @@ static inline const char *skip_name(const Lexer *lexer, const char *at) {
             return at;
         at += character.length;
     }
+}
+
+static inline const char *lex_name(const Lexer *lexer, const char *at, const char *end,
+                                   Token *token) {
+    size_t length = (size_t)(end - at);
+    if (length > sizeof(uint64_t))
+        return spelled(lexer, TOKEN_NAME, at, end, token);
+    uint64_t spelling = load_le((const uint8_t *)at, 8) & UINT64_MAX >> (64 - 8 * length);
+    size_t slot = spelling * 0x9e3779b97f4a7c15U >> (64 - RECENT_NAME_BITS);
+    if (UNLIKELY(lexer->recent->spellings[slot] != spelling)) {
+        spelled(lexer, TOKEN_NAME, at, end, token);
+        lexer->recent->spellings[slot] = spelling;
+        lexer->recent->atoms[slot] = token->value;
+    }
+    *token = token_make(TOKEN_NAME, lexer->recent->atoms[slot]);
+    return end;
 }
 
 static const char *skip_digits(const char *at) {
@@ -168,15 +215,15 @@ static inline const char *lex_number(const Lexer *lexer, const char *start, Toke
     uint32_t value = 0;
     bool is_plain;
     if (at[0] == '0' && at[1] == 'x') {
-        unsigned lower = 0, upper = 0;
-        for (at += 2; digit_value(*at) < 16; at++) {
-            value = value << 4 | digit_value(*at);
-            lower |= *at >= 'a';
-            upper |= *at >= 'A' && *at < 'a';
+        unsigned seen = 0;
+        for (at += 2; hex_digits[(uint8_t)*at]; at++) {
+            value = value << 4 | (hex_digits[(uint8_t)*at] & 15U);
+            seen |= hex_digits[(uint8_t)*at];
         }
         size_t digits = (size_t)(at - start) - 2;
-        is_plain = digits >= 1 && digits <= 8 && !(lower && upper);
-        *token = (Token){value, TOKEN_INTEGER, .digits = digits & 15, .capitals = upper & 1};
+        is_plain = digits >= 1 && digits <= 8 && (~seen & (HEX_LOWER | HEX_UPPER));
+        *token = (Token){value, TOKEN_INTEGER, .digits = digits & 15,
+                         .capitals = (seen & HEX_UPPER) != 0};
     } else {
         uint64_t wide = 0;
         for (; is_digit(*at); at++)
@@ -186,10 +233,10 @@ static inline const char *lex_number(const Lexer *lexer, const char *start, Toke
     }
     if (LIKELY(is_plain && !is(*at, IN_NUMBER) && *at != '.'))
         return at;
-    uint32_t plain_value = token->value;
-    const char *end = lex_any_number(lexer, start, token);
-    if (is_plain && end == at && is_digit(start[end - start > 1]))
-        *token = token_make(TOKEN_INTEGER, plain_value);
+    Token other;
+    const char *end = lex_any_number(lexer, start, &other);
+    if (!is_plain || end != at)
+        *token = other;
     return end;
 }
 
@@ -242,8 +289,9 @@ static const char *lex_braced(Lexer *lexer, const char *at, Token *token) {
     if (!close || close == at + 2)
         return spelled(lexer, TOKEN_STRAY, at, at + 2, token);
     Text inside = between(at + 2, close);
-    Text plain = text_format(&lexer->atoms->job->arena, "%%%.*s", TEXT_ARGS(inside));
-    Lexer inner = {lexer->atoms, plain.data + plain.length, TEXT_LASTS, 0, false};
+    Text plain = pad_for_lexer(&lexer->atoms->job->arena, between(at + 1, close));
+    *(char *)plain.data = '%';
+    Lexer inner = {lexer->atoms, lexer->recent, plain.data + plain.length, 0, false};
     if (*inside.data == '{' || lex_percent(&inner, plain.data, token) != inner.end)
         spelled(lexer, TOKEN_PARAMETER_FORM, inside.data, close, token);
     return close + 1;
@@ -302,11 +350,11 @@ static NOINLINE const char *lex_uncommon(Lexer *lexer, const char *at, Token *to
     return lex_operator(lexer, at, token);
 }
 
-static inline const char *lex_token(Lexer *lexer, const char *at, Token *token) {
+static ALWAYS_INLINE const char *lex_token(Lexer *lexer, const char *at, Token *token) {
     if (is(*at, NAME_START)) {
         const char *end = skip_name(lexer, at + 1);
         if (LIKELY(*at != '?' || end > at + 1))
-            return spelled(lexer, TOKEN_NAME, at, end, token);
+            return lex_name(lexer, at, end, token);
         *token = token_make(TOKEN_QUESTION, 0);
     } else if (lone_kinds[(uint8_t)*at]) {
         *token = token_make(lone_kinds[(uint8_t)*at], 0);
@@ -319,7 +367,11 @@ static inline const char *lex_token(Lexer *lexer, const char *at, Token *token) 
         *token = token_make(lexer->open_brackets & 1 ? TOKEN_INDIRECT_END : TOKEN_RIGHT_BRACKET, 0);
         lexer->open_brackets >>= 1;
     } else {
-        return lex_uncommon(lexer, at, token);
+        /* Through a copy, so that the common tokens need no address. */
+        Token uncommon;
+        at = lex_uncommon(lexer, at, &uncommon);
+        *token = uncommon;
+        return at;
     }
     return at + 1;
 }
@@ -337,24 +389,28 @@ static inline const char *skip_blanks(const Lexer *lexer, const char *at) {
     }
 }
 
-bool lex_line(Atoms *atoms, Text line, TextLifetime lifetime, TokenVector *tokens) {
-    Lexer lexer = {atoms, line.data + line.length, lifetime, 0, false};
+Text pad_for_lexer(Arena *arena, Text text) {
+    char *copy = arena_allocate(arena, text.length + LEXER_PADDING + 1);
+    memset(copy + text.length, 0, LEXER_PADDING + 1);
+    return (Text){memcpy(copy, text.data, text.length), text.length};
+}
+
+bool lex_line(Atoms *atoms, RecentNames *recent, Text line, TokenVector *tokens) {
+    Lexer lexer = {atoms, recent, line.data + line.length, 0, false};
+    const char *end = lexer.end;
     tokens->count = 0;
     VECTOR_RESERVE(atoms->job, tokens, line.length + 1);
     Token *out = tokens->items;
     for (const char *at = line.data;; out++) {
-        const char *start = skip_blanks(&lexer, at);
-        size_t column = (size_t)(start - line.data) + 1;
-        Token place = {.spaced = start != at,
-                       .column = column <= UINT16_MAX ? (uint16_t)column : 0};
-        if (start >= lexer.end || *start == ';') {
-            place.spaced = false;
-            *out = token_in_place_of(token_make(TOKEN_END, 0), place);
+        const char *start = *at <= ' ' || is_wide(*at) ? skip_blanks(&lexer, at) : at;
+        Token place = token_place((size_t)(start - line.data) + 1, start != at);
+        if (start >= end || *start == ';') {
+            *out = token_in_column_of(token_make(TOKEN_END, 0), place);
             break;
         }
         Token token;
         at = lex_token(&lexer, start, &token);
-        *out = token_in_place_of(token, place);
+        *out = token_of_bits(token_bits(token) | token_bits(place));
     }
     tokens->count = (size_t)(out - tokens->items);
     return lexer.substitutes;

@@ -5,14 +5,24 @@
 
 #include "syntax/token.h"
 
-typedef enum TextLifetime {
-    TEXT_LASTS,  /* as long as the atoms, which then point into it */
-    TEXT_PASSES, /* new atoms get copies */
-} TextLifetime;
+enum { RECENT_NAME_BITS = 9 };
 
-/* Replaces the contents of `tokens` with those of `line`, and puts a TOKEN_END after them. The byte
- * after the line must be a newline or a NUL. Returns whether a macro call would replace any. */
-bool lex_line(Atoms *atoms, Text line, TextLifetime lifetime, TokenVector *tokens);
+/* A name of up to eight bytes is its own key, so a recent one is found with one comparison. */
+typedef struct RecentNames {
+    uint64_t spellings[1 << RECENT_NAME_BITS]; /* padded with NULs */
+    Atom atoms[1 << RECENT_NAME_BITS];
+} RecentNames;
+
+/* How many bytes past the end of a line the lexer may read. The first must be a newline or a NUL.
+ */
+enum { LEXER_PADDING = 16 };
+
+/* A copy of `text` with that padding. */
+Text pad_for_lexer(Arena *arena, Text text);
+
+/* Replaces the contents of `tokens` with those of `line`, and puts a TOKEN_END after them. Returns
+ * whether a macro call would replace any. */
+bool lex_line(Atoms *atoms, RecentNames *recent, Text line, TokenVector *tokens);
 
 /* The length of the token at the start of `text`, as near as a message needs. */
 size_t rough_token_length(Text text);

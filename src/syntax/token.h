@@ -145,6 +145,12 @@ static inline Token token_make(TokenKind kind, uint32_t value) {
     return (Token){.kind = (uint8_t)kind, .value = value};
 }
 
+/* A token that is only a place, for the functions below. */
+static inline Token token_place(size_t column, bool spaced) {
+    uint64_t first_column = token_bits((Token){.column = 1});
+    return token_of_bits((column <= UINT16_MAX ? column : 0) * first_column | spaced * SPACED_BIT);
+}
+
 /* `token`, standing where `place` stood. */
 static inline Token token_in_place_of(Token token, Token place) {
     return token_of_bits(token_identity(token) | (token_bits(place) & (SPACED_BIT | COLUMN_BITS)));

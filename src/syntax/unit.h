@@ -5,6 +5,7 @@
 
 #include "syntax/float.h"
 #include "syntax/keyword.h"
+#include "syntax/lexer.h"
 #include "syntax/limit.h"
 #include "syntax/message.h"
 
@@ -16,6 +17,7 @@ typedef struct KeywordCache {
 struct Unit {
     Job *job;
     Atoms atoms;
+    RecentNames recent_names;
     Sources sources;
     Messages messages;
     uint64_t limits[LIMIT_COUNT];
@@ -32,6 +34,10 @@ void unit_start_pass(Unit *unit);
 
 static inline Text unit_text(const Unit *unit, Atom atom) {
     return atom_text(&unit->atoms, atom);
+}
+
+static inline bool unit_lex(Unit *unit, Text line, TokenVector *tokens) {
+    return lex_line(&unit->atoms, &unit->recent_names, line, tokens);
 }
 
 /* The results last until the end of the line, and end in a NUL. */
