@@ -19,7 +19,7 @@ set_target_properties(asm_library PROPERTIES OUTPUT_NAME asm LINKER_LANGUAGE C
                                              ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_include_directories(asm_library PUBLIC ${PROJECT_SOURCE_DIR}/include)
 
-foreach(folder base x86 object syntax preproc assemble link api cli)
+foreach(folder base x86 object syntax preproc assemble link dump api cli)
   if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
     add_subdirectory(${folder})
   endif()

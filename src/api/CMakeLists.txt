@@ -1,1 +1,1 @@
-asm_layer(api USES assemble link)
+asm_layer(api USES assemble link dump)

@@ -30,6 +30,8 @@ static const char help[] =
     "Usage: asm hello.asm -o hello.o       assemble\n"
     "       asm link hello.asm -o hello    assemble and link; see asm link --help\n"
     "       asm run hello.asm [-- ARGS]    assemble, link and run\n"
+    "       asm dump hello.o               look inside an object or a program\n"
+    "       asm explain 'call printf'      take one instruction apart\n"
     "\n"
     "  -o FILE         the output; its name picks the format if -f does not\n"
     "  -f FORMAT       elf64 elfx32 elf32 (elf) win64 win32 coff bin\n"

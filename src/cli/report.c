@@ -23,9 +23,13 @@ typedef struct Palette {
     const char *bold, *severity, *caret, *plain;
 } Palette;
 
-static Palette choose_palette(FILE *stream, AsmSeverity severity) {
+bool wants_colour(FILE *stream) {
     const char *refusal = getenv("NO_COLOR");
-    if ((refusal && *refusal) || !isatty(fileno(stream)))
+    return !(refusal && *refusal) && isatty(fileno(stream));
+}
+
+static Palette choose_palette(FILE *stream, AsmSeverity severity) {
+    if (!wants_colour(stream))
         return (Palette){"", "", "", ""};
     return (Palette){"\033[1m", severities[severity].colour, "\033[1;32m", "\033[0m"};
 }

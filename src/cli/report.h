@@ -18,6 +18,9 @@ typedef struct Reporter {
 /* -X and --diagnostics. */
 OptionTable reporter_option_table(Reporter *reporter);
 
+/* Whether it is a terminal, and NO_COLOR is not set. */
+bool wants_colour(FILE *stream);
+
 AsmHost reporter_host(Reporter *reporter);
 
 /* Says what the library could not, and returns the program's exit status. */

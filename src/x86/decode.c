@@ -344,12 +344,24 @@ static ALWAYS_INLINE bool read_operands(Decoder *decoder, const X86Candidate *ca
     return true;
 }
 
+/* Outside 64-bit mode, lock stands for the fourth bit of a control register. */
+static COLD void unlock_control_register(X86Decoded *decoded) {
+    for (unsigned i = 0; i < decoded->operand_count; i++) {
+        if (x86_registers[decoded->operands[i].reg].class == X86_CLASS_CONTROL) {
+            decoded->operands[i].reg += 8;
+            decoded->lock = false;
+        }
+    }
+}
+
 /* What the prefixes mean, now that the form is known. */
 static ALWAYS_INLINE void settle_prefixes(const Decoder *decoder) {
     X86Decoded *decoded = decoder->decoded;
     const X86Form *form = decoded->form;
     if (UNLIKELY(decoder->repeat) && !form->prefix)
         decoded->repeat = decoder->repeat == 1 ? X86_PREFIX_REP : X86_PREFIX_REPNE;
+    if (UNLIKELY(decoded->lock) && decoder->mode_bits != 64)
+        unlock_control_register(decoded);
     if (UNLIKELY(decoded->rounding) && (form->flags & X86_FORM_SAE))
         decoded->rounding = X86_SUPPRESS_EXCEPTIONS;
     if (UNLIKELY(decoded->mask) && !decoded->zeroing && decoded->operands[0].reg < X86_K0)

@@ -48,6 +48,10 @@ typedef struct X86Decoded {
     X86DecodedOperand operands[X86_MAX_PARAMETERS];
 } X86Decoded;
 
+static inline bool x86_is_mode(unsigned bits) {
+    return bits == 16 || bits == 32 || bits == 64;
+}
+
 /* Decodes the instruction that `code` starts with, in a mode of 16, 32 or 64 bits. Returns false if
  * the bytes are no instruction, or end too soon. */
 bool x86_decode(Span code, unsigned bits, X86Decoded *decoded);
@@ -59,6 +63,15 @@ static inline const X86Effects *x86_effects_of(const X86Decoded *decoded) {
 
 static inline X86Flow x86_flow_of(const X86Decoded *decoded) {
     return (X86Flow)x86_effects_of(decoded)->flow;
+}
+
+/* NULL if it has none. */
+static inline const X86DecodedOperand *x86_relative_operand(const X86Decoded *decoded) {
+    for (unsigned i = 0; i < decoded->operand_count; i++) {
+        if (decoded->operands[i].relative)
+            return &decoded->operands[i];
+    }
+    return NULL;
 }
 
 /* Where a relative operand of the instruction at `address` points, unless it is relocated. */

@@ -1,21 +1,58 @@
-/* Writes instructions and forms out, for messages. */
+/* Writes instructions and forms out, for messages and for the disassembler. That has millions to
+ * write, so the text goes straight into a buffer, with no printf. */
 #include "x86/spell.h"
 #include "base/bytes.h"
 #include "x86/prefixes.h"
 
-#include <inttypes.h>
+#define MNEMONIC_COLOUR "\033[1m"
+#define REGISTER_COLOUR "\033[36m"
+#define NUMBER_COLOUR "\033[35m"
+#define NAME_COLOUR "\033[33m"
 
-typedef struct Writer {
-    Arena *arena;
-    Text text;
-} Writer;
+static const X86Style plain = {.decimal_bytes = true};
 
-static PRINTF_LIKE(2, 3) void add(Writer *writer, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    Text more = text_format_list(writer->arena, format, arguments);
-    va_end(arguments);
-    writer->text = text_format(writer->arena, "%s%s", writer->text.data, more.data);
+static char *put(char *at, const char *text) {
+    while (*text)
+        *at++ = *text++;
+    return at;
+}
+
+static char *put_in_colour(char *at, const X86Style *style, const char *colour, Text text) {
+    at = style->coloured ? put(at, colour) : at;
+    at = (char *)memcpy(at, text.data, text.length) + text.length;
+    return style->coloured ? put(at, "\033[0m") : at;
+}
+
+static char *put_register(char *at, const X86Style *style, X86Register reg) {
+    return put_in_colour(at, style, REGISTER_COLOUR, x86_register_name(reg));
+}
+
+static char *put_decimal(char *at, unsigned value) {
+    at = value >= 10 ? put_decimal(at, value / 10) : at;
+    *at = (char)('0' + value % 10);
+    return at + 1;
+}
+
+char *x86_write_hex(char *at, uint64_t value, unsigned least_digits) {
+    unsigned digits = least_digits;
+    while (digits < 16 && value >> 4 * digits)
+        digits++;
+    for (unsigned i = digits; i-- > 0; value >>= 4)
+        at[i] = "0123456789abcdef"[value & 15];
+    return at + digits;
+}
+
+/* A value far below zero is more likely to be a pattern of bits. */
+static char *put_number(char *at, int64_t value, const char *plus, unsigned largest_decimal) {
+    bool is_negative = value < 0 && value >= -(INT64_C(1) << 40);
+    uint64_t magnitude = is_negative ? -(uint64_t)value : (uint64_t)value;
+    at = put(at, is_negative ? "-" : plus);
+    return magnitude <= largest_decimal ? put_decimal(at, (unsigned)magnitude)
+                                        : x86_write_hex(put(at, "0x"), magnitude, 1);
+}
+
+char *x86_write_number(char *at, int64_t value, const char *plus) {
+    return put_number(at, value, plus, 9);
 }
 
 const char *x86_size_keyword(unsigned size) {
@@ -25,129 +62,159 @@ const char *x86_size_keyword(unsigned size) {
     return is_power_of_two(size) && size <= 64 ? keywords[floor_log2(size)] : "";
 }
 
-static void add_size(Writer *writer, unsigned size) {
-    if (size != 0)
-        add(writer, "%s ", x86_size_keyword(size));
+static char *put_size(char *at, unsigned size) {
+    return size != 0 ? put(put(at, x86_size_keyword(size)), " ") : at;
 }
 
-static void add_words(Writer *writer, unsigned flags) {
+static char *put_words(char *at, unsigned flags) {
     static const struct {
         uint16_t flag;
-        char word[8];
-    } words[] = {{X86_STRICT, "strict"}, {X86_SHORT, "short"},    {X86_NEAR, "near"},
-                 {X86_FAR, "far"},       {X86_TO, "to"},          {X86_REL, "rel"},
-                 {X86_ABS, "abs"},       {X86_NOSPLIT, "nosplit"}};
-    for (size_t i = 0; i < COUNT_OF(words); i++) {
+        char word[9];
+    } words[] = {{X86_STRICT, "strict "}, {X86_SHORT, "short "},    {X86_NEAR, "near "},
+                 {X86_FAR, "far "},       {X86_TO, "to "},          {X86_REL, "rel "},
+                 {X86_ABS, "abs "},       {X86_NOSPLIT, "nosplit "}};
+    for (size_t i = 0; flags && i < COUNT_OF(words); i++) {
         if (flags & words[i].flag)
-            add(writer, "%s ", words[i].word);
+            at = put(at, words[i].word);
     }
+    return at;
 }
 
-/* `plus` goes before a value that has no sign of its own. */
-static void add_value(Writer *writer, const X86Operand *operand, const char *plus) {
-    uint64_t magnitude = operand->value < 0 ? -(uint64_t)operand->value : (uint64_t)operand->value;
-    const char *sign = operand->value < 0 ? "-" : plus;
-    if (operand->value_kind != X86_CONSTANT)
-        add(writer, "%s...", plus);
-    else if (magnitude <= UINT8_MAX)
-        add(writer, "%s%" PRIu64, sign, magnitude);
-    else
-        add(writer, "%s0x%" PRIx64, sign, magnitude);
+/* An operand, with what the rest of the instruction says of it. */
+typedef struct Spelling {
+    const X86Operand *operand;
+    const X86Style *style;
+    Text expression;
+    X86Prefix segment;
+} Spelling;
+
+static char *put_value(char *at, const Spelling *spelling, const char *plus) {
+    char digits[24];
+    if (spelling->expression.length > 0)
+        return put_in_colour(put(at, plus), spelling->style, NAME_COLOUR, spelling->expression);
+    if (spelling->operand->value_kind != X86_CONSTANT)
+        return put(put(at, plus), "...");
+    char *end = put_number(digits, spelling->operand->value, plus,
+                           spelling->style->decimal_bytes ? UINT8_MAX : 9);
+    return put_in_colour(at, spelling->style, NUMBER_COLOUR,
+                         (Text){digits, (size_t)(end - digits)});
 }
 
-static void add_address(Writer *writer, const X86Operand *memory) {
-    add(writer, "[");
-    add_words(writer, memory->flags & (X86_REL | X86_ABS | X86_NOSPLIT));
-    add_size(writer, memory->displacement_size);
+static char *put_address(char *at, const Spelling *spelling) {
+    const X86Operand *memory = spelling->operand;
+    at = put_words(put(at, "["), memory->flags & (X86_REL | X86_ABS | X86_NOSPLIT));
+    at = put_size(at, memory->displacement_size);
+    if (spelling->segment)
+        at = put(put(at, x86_prefixes[spelling->segment].name), ":");
     const char *plus = "";
     for (unsigned i = 0; i < 2; i++) {
-        unsigned term = memory->hinted == memory->terms[1] ? 1 - i : i;
+        unsigned term = memory->hinted == memory->terms[0] ? i : 1 - i;
         if (!memory->terms[term])
             continue;
-        add(writer, "%s%s", plus, x86_register_name(memory->terms[term]).data);
+        at = put_register(put(at, plus), spelling->style, memory->terms[term]);
         if (memory->scales[term] != 1 || (i == 0 && memory->hint == X86_HINT_INDEX))
-            add(writer, "*%d", memory->scales[term]);
+            at = put_number(put(at, "*"), memory->scales[term], "", UINT8_MAX);
         plus = "+";
     }
     if (!*plus || memory->value != 0 || memory->value_kind != X86_CONSTANT)
-        add_value(writer, memory, plus);
-    add(writer, "]");
+        at = put_value(at, spelling, plus);
+    return put(at, "]");
+}
+
+static char *put_operand(char *at, const Spelling *spelling) {
+    const X86Operand *operand = spelling->operand;
+    at = put_size(put_words(at, operand->flags & (X86_STRICT | X86_MARKS)), operand->size);
+    if (operand->kind == X86_REGISTER)
+        at = put_register(at, spelling->style, operand->reg);
+    else if (operand->kind == X86_MEMORY)
+        at = put_address(at, spelling);
+    else
+        at = put_value(at, spelling, "");
+    if (operand->flags & X86_REGISTER_SET)
+        at = put_value(at, spelling, "+");
+    if (operand->broadcast)
+        at = put(put_decimal(put(at, "{1to"), operand->broadcast), "}");
+    if (operand->mask)
+        at = put(put_register(put(at, "{"), spelling->style, operand->mask), "}");
+    return operand->flags & X86_ZEROING ? put(at, "{z}") : at;
+}
+
+/* A segment goes inside the brackets, if there are any. */
+static char *put_prefixes(char *at, const X86Instruction *instruction) {
+    bool has_brackets = false;
+    for (unsigned i = 0; i < instruction->operand_count; i++)
+        has_brackets |= instruction->operands[i].kind == X86_MEMORY;
+    for (unsigned slot = 0; slot < X86_PREFIX_SLOT_COUNT; slot++) {
+        if (instruction->prefixes[slot] && !(slot == X86_SLOT_SEGMENT && has_brackets))
+            at = put(put(at, x86_prefixes[instruction->prefixes[slot]].name), " ");
+    }
+    return at;
+}
+
+char *x86_write_instruction(char *at, const X86Instruction *instruction, const X86Style *style) {
+    static const char roundings[][7] = {"", "rn-sae", "rd-sae", "ru-sae", "rz-sae", "sae"};
+    at = put_in_colour(put_prefixes(at, instruction), style, MNEMONIC_COLOUR,
+                       x86_mnemonic_name(instruction->mnemonic));
+    const char *separator = " ";
+    for (unsigned i = 0; i < instruction->operand_count; i++) {
+        Spelling spelling = {&instruction->operands[i], style, style->expressions[i],
+                             instruction->prefixes[X86_SLOT_SEGMENT]};
+        at = put_operand(put(at, separator), &spelling);
+        separator = instruction->operands[i].flags & X86_COLON ? ":" : ", ";
+        if (instruction->rounding && instruction->rounding_after == i + 1)
+            at = put(put(put(at, ", {"), roundings[instruction->rounding]), "}");
+    }
+    return at;
+}
+
+static Text keep(Arena *arena, const char *start, const char *end) {
+    return text_copy(arena, (Text){start, (size_t)(end - start)});
 }
 
 Text x86_spell_operand(Arena *arena, const X86Operand *operand) {
-    Writer writer = {arena, TEXT("")};
-    add_words(&writer, operand->flags & (X86_STRICT | X86_MARKS));
-    add_size(&writer, operand->size);
-    if (operand->kind == X86_REGISTER)
-        add(&writer, "%s", x86_register_name(operand->reg).data);
-    else if (operand->kind == X86_MEMORY)
-        add_address(&writer, operand);
-    else
-        add_value(&writer, operand, "");
-    if (operand->flags & X86_REGISTER_SET)
-        add_value(&writer, operand, "+");
-    if (operand->broadcast)
-        add(&writer, "{1to%u}", operand->broadcast);
-    if (operand->mask)
-        add(&writer, "{%s}", x86_register_name(operand->mask).data);
-    if (operand->flags & X86_ZEROING)
-        add(&writer, "{z}");
-    return writer.text;
+    char text[X86_SPELLING_ROOM];
+    return keep(arena, text, put_operand(text, &(Spelling){.operand = operand, .style = &plain}));
 }
 
 Text x86_spell_instruction(Arena *arena, const X86Instruction *instruction) {
-    static const char roundings[][7] = {"", "rn-sae", "rd-sae", "ru-sae", "rz-sae", "sae"};
-    Writer writer = {arena, TEXT("")};
-    for (unsigned slot = 0; slot < X86_PREFIX_SLOT_COUNT; slot++) {
-        if (instruction->prefixes[slot])
-            add(&writer, "%s ", x86_prefixes[instruction->prefixes[slot]].name);
-    }
-    add(&writer, "%s", x86_mnemonic_name(instruction->mnemonic).data);
-    const char *separator = " ";
-    for (unsigned i = 0; i < instruction->operand_count; i++) {
-        add(&writer, "%s%s", separator, x86_spell_operand(arena, &instruction->operands[i]).data);
-        separator = instruction->operands[i].flags & X86_COLON ? ":" : ", ";
-        if (instruction->rounding && instruction->rounding_after == i + 1)
-            add(&writer, ", {%s}", roundings[instruction->rounding]);
-    }
-    return writer.text;
+    char text[X86_SPELLING_ROOM];
+    return keep(arena, text, x86_write_instruction(text, instruction, &plain));
 }
 
-static void add_parameter(Writer *writer, const X86Parameter *parameter) {
+static char *put_parameter(char *at, const X86Parameter *parameter) {
     static const char classes[X86_CLASS_COUNT][5] = {"",    "r8",  "r16", "r32", "r64", "sreg",
                                                      "cr",  "dr",  "tr",  "st",  "mm",  "xmm",
                                                      "ymm", "zmm", "k",   "bnd", "tmm"};
     const char *class = classes[parameter->class];
-    unsigned bits = parameter->size * 8U;
-    add_words(writer, parameter->required_marks);
+    at = put_words(at, parameter->required_marks);
     if (parameter->kind == X86_TAKES_REGISTER)
-        add(writer, "%s", class);
-    else if (parameter->kind == X86_TAKES_FIXED)
-        add(writer, "%s", x86_register_name(parameter->fixed).data);
-    else if (parameter->kind == X86_TAKES_ONE)
-        add(writer, "1");
-    else if (parameter->kind == X86_TAKES_VSIB)
-        add(writer, "[base+%s*scale]", class);
-    else if (parameter->kind == X86_TAKES_RELATIVE)
-        add(writer, "label");
-    else if (!x86_takes_memory(parameter))
-        add(writer, "imm%u", bits);
-    else
-        add(writer, "%s%sm%.0u", class, *class ? "/" : "", bits);
+        return put(at, class);
+    if (parameter->kind == X86_TAKES_FIXED)
+        return put_register(at, &plain, parameter->fixed);
+    if (parameter->kind == X86_TAKES_ONE)
+        return put(at, "1");
+    if (parameter->kind == X86_TAKES_VSIB)
+        return put(put(put(at, "[base+"), class), "*scale]");
+    if (parameter->kind == X86_TAKES_RELATIVE)
+        return put(at, "label");
+    at = x86_takes_memory(parameter) ? put(put(at, class), *class ? "/m" : "m") : put(at, "imm");
+    if (parameter->size)
+        at = put_decimal(at, parameter->size * 8U);
     if (parameter->broadcast)
-        add(writer, "/m%ubcst", parameter->broadcast * 8U);
+        at = put(put_decimal(put(at, "/m"), parameter->broadcast * 8U), "bcst");
+    return at;
 }
 
 Text x86_spell_form(Arena *arena, X86Mnemonic mnemonic, const X86Form *form) {
     const X86Shape *shape = &x86_shapes[form->shape];
-    Writer writer = {arena, x86_mnemonic_name(mnemonic)};
+    char text[X86_SPELLING_ROOM];
+    char *at = put(text, x86_mnemonic_name(mnemonic).data);
     const char *separator = " ";
     for (unsigned i = 0; i < shape->count; i++) {
-        add(&writer, "%s", separator);
-        add_parameter(&writer, &shape->parameters[i]);
+        at = put_parameter(put(at, separator), &shape->parameters[i]);
         if (x86_accepts(shape, i, X86_HAS_MASK))
-            add(&writer, x86_accepts(shape, i, X86_HAS_ZEROING) ? "{k}{z}" : "{k}");
+            at = put(at, x86_accepts(shape, i, X86_HAS_ZEROING) ? "{k}{z}" : "{k}");
         separator = shape->parameters[i].required_marks & X86_COLON ? ":" : ", ";
     }
-    return writer.text;
+    return keep(arena, text, at);
 }

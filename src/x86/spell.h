@@ -14,4 +14,23 @@ Text x86_spell_instruction(Arena *arena, const X86Instruction *instruction);
 /* As the manual has it: "add r/m32, imm8". */
 Text x86_spell_form(Arena *arena, X86Mnemonic mnemonic, const X86Form *form);
 
+/* The rest write to a buffer that has room, add no NUL, and return the place after the text. */
+
+/* Enough for any instruction, less the expressions of its style. */
+enum { X86_SPELLING_ROOM = 1024 };
+
+/* All zeros is plain text. */
+typedef struct X86Style {
+    Text expressions[X86_MAX_OPERANDS]; /* to stand in place of the operands' values */
+    bool coloured;                      /* for a terminal */
+    bool decimal_bytes;                 /* 255 rather than 0xff */
+} X86Style;
+
+char *x86_write_instruction(char *at, const X86Instruction *instruction, const X86Style *style);
+
+/* In hexadecimal from 10 up. `plus` goes before a number that has no sign of its own. */
+char *x86_write_number(char *at, int64_t value, const char *plus);
+
+char *x86_write_hex(char *at, uint64_t value, unsigned least_digits);
+
 #endif

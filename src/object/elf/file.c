@@ -31,6 +31,8 @@ void elf_corrupt(const ElfFile *file, const char *what) {
 static void count_sections(ElfFile *file) {
     const Elf64_Ehdr *header = &file->header;
     size_t size = file->contents.size, record_size = ELF_SIZE(file->machine->wide, Shdr);
+    if (header->e_shoff == 0 && header->e_type != ET_REL)
+        return; /* a loader needs none */
     if (header->e_shoff == 0 || header->e_shentsize != record_size)
         elf_corrupt(file, "it has no section headers");
     uint64_t room = header->e_shoff < size ? (size - header->e_shoff) / record_size : 0;

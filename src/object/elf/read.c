@@ -167,26 +167,13 @@ Object *elf_read_object(Job *job, Span file, const char *path) {
     return reader.object;
 }
 
-static ALWAYS_INLINE ElfRelocation load_relocation(const ElfMachine *machine, const uint8_t *from) {
-    if (machine->wide) {
-        uint64_t info = ELF_GET(Elf64_Rela, r_info, from);
-        return (ElfRelocation){ELF_GET(Elf64_Rela, r_offset, from),
-                               (int64_t)ELF_GET(Elf64_Rela, r_addend, from),
-                               (uint32_t)ELF64_R_SYM(info), (uint32_t)ELF64_R_TYPE(info)};
-    }
-    uint32_t info = (uint32_t)ELF_GET(Elf32_Rela, r_info, from);
-    uint64_t addend = machine->has_addends ? ELF_GET(Elf32_Rela, r_addend, from) : 0;
-    return (ElfRelocation){ELF_GET(Elf32_Rela, r_offset, from), sign_extend(addend, 4),
-                           ELF32_R_SYM(info), ELF32_R_TYPE(info)};
-}
-
 void elf_unpack_relocations(Job *job, const Object *object, const Section *section,
                             Relocation *to) {
     const ElfMachine machine = *elf_machine(object->format);
     const uint8_t *from = section->packed.records;
     const uint64_t size = section->size, symbol_count = object->symbols.count;
     for (size_t left = section->packed.count; left > 0; left--, from += machine.relocation_size) {
-        ElfRelocation record = load_relocation(&machine, from);
+        ElfRelocation record = elf_load_relocation(&machine, from);
         if (UNLIKELY(record.type >= machine.type_count || !machine.types[record.type].known))
             report_fatal(job, object->path, "relocation type %u in section %.*s is not supported",
                          record.type, TEXT_ARGS(section->name));

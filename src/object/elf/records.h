@@ -89,6 +89,20 @@ typedef struct ElfRelocation {
     uint32_t symbol, type;
 } ElfRelocation;
 
+static ALWAYS_INLINE ElfRelocation elf_load_relocation(const ElfMachine *machine,
+                                                       const uint8_t *from) {
+    if (machine->wide) {
+        uint64_t info = ELF_GET(Elf64_Rela, r_info, from);
+        return (ElfRelocation){ELF_GET(Elf64_Rela, r_offset, from),
+                               (int64_t)ELF_GET(Elf64_Rela, r_addend, from),
+                               (uint32_t)ELF64_R_SYM(info), (uint32_t)ELF64_R_TYPE(info)};
+    }
+    uint32_t info = (uint32_t)ELF_GET(Elf32_Rela, r_info, from);
+    uint64_t addend = machine->has_addends ? ELF_GET(Elf32_Rela, r_addend, from) : 0;
+    return (ElfRelocation){ELF_GET(Elf32_Rela, r_offset, from), sign_extend(addend, 4),
+                           ELF32_R_SYM(info), ELF32_R_TYPE(info)};
+}
+
 uint8_t *elf_store_relocation(const ElfMachine *machine, uint8_t *to, ElfRelocation relocation);
 
 /* Writes the file header, filling in all that follows from the machine. */

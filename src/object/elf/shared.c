@@ -91,21 +91,27 @@ static void read_table(ElfShared *shared, const Elf64_Shdr *header) {
     }
 }
 
-ElfShared *elf_read_shared(Job *job, Span file, const char *path) {
-    ElfShared *shared = ARENA_NEW(&job->arena, ElfShared);
-    shared->file = elf_open(job, file, path, ET_DYN);
+ElfShared *elf_read_dynamic_tables(const ElfFile *file) {
+    ElfShared *shared = ARENA_NEW(&file->job->arena, ElfShared);
+    shared->file = *file;
     for (uint32_t number = 0; number < shared->file.section_count; number++) {
         Elf64_Shdr header = elf_file_section(&shared->file, number);
         read_table(shared, &header);
     }
-    if (!shared->symbols.data || (!shared->gnu_hash.data && !shared->sysv_hash.data))
-        elf_corrupt(&shared->file, "it has no table of dynamic symbols");
     size_t count = shared->symbols.size / ELF_SIZE(shared->file.machine->wide, Sym);
     shared->symbol_count = (uint32_t)MIN(count, UINT32_MAX);
     shared->first_hashed = shared->symbol_count;
     /* GNU ld says that the first is hashed when none is. */
     if (shared->gnu_hash.data && word_at(shared, shared->gnu_hash, 1) > 1)
         shared->first_hashed = MIN(word_at(shared, shared->gnu_hash, 1), shared->symbol_count);
+    return shared;
+}
+
+ElfShared *elf_read_shared(Job *job, Span file, const char *path) {
+    ElfFile opened = elf_open(job, file, path, ET_DYN);
+    ElfShared *shared = elf_read_dynamic_tables(&opened);
+    if (!shared->symbols.data || (!shared->gnu_hash.data && !shared->sysv_hash.data))
+        elf_corrupt(&shared->file, "it has no table of dynamic symbols");
     return shared;
 }
 

@@ -28,6 +28,7 @@ typedef struct ElfSharedSymbol {
 
 /* These abandon the job with an error that names the path if the file is corrupt. */
 ElfShared *elf_read_shared(Job *job, Span file, const char *path);
+ElfShared *elf_read_dynamic_tables(const ElfFile *file); /* of any image, which may have none */
 ElfSharedSymbol elf_shared_symbol(const ElfShared *shared, uint32_t number);
 
 /* The number of the symbol that defines `name` in `version`, or 0. An empty version asks for the

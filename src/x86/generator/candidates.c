@@ -26,7 +26,8 @@ static Verdict judge_sizes(const X86Form *form, unsigned mode_bits, bool has_66,
         return RULES_OUT;
     if (!(form->flags & X86_FORM_LEGACY))
         return has_w == needs_w || (form->flags & X86_FORM_W_IGNORED) ? SUITS : RULES_OUT;
-    unsigned bits = x86_operand_bits(mode_bits, resized, has_w);
+    /* A 66 that belongs to the opcode cannot also choose a size. */
+    unsigned bits = x86_operand_bits(needs_66 ? 32 : mode_bits, resized, has_w);
     if (form->operand_bits == 64 ? bits == 16 : form->operand_bits && form->operand_bits != bits)
         return RULES_OUT;
     return has_w != needs_w || (resized && (has_w || !form->operand_bits)) ? IS_IGNORED : SUITS;

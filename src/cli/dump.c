@@ -1,0 +1,61 @@
+/* `asm dump`: what is in an object, a library, a program or a flat binary. */
+#include "cli/cli.h"
+#include "cli/inspect.h"
+
+static const char help[] =
+    "Usage: asm dump hello.o                     what is in it, then its code\n"
+    "       asm dump --symbol main hello         one function\n"
+    "       asm dump --org 0x7c00 boot.bin       a flat binary\n"
+    "       asm dump --source lib.o > lib.asm    source that assembles to the same object\n"
+    "\n"
+    "Reads ELF and COFF objects, archives, ELF and PE programs and libraries.\n"
+    "\n"
+    "  --symbol NAME     show only that function or datum\n"
+    "  --section NAME    show only that section, code or data\n"
+    "  --tree            show only the sections, symbols, imports and exports, in full\n"
+    "  --source          write an object or a flat binary as NASM source\n"
+    "  --bits 16|32|64   the mode of the code; 16 by default in a flat binary\n"
+    "  --org ADDRESS     the file is flat, and is loaded there\n"
+    "  --color WHEN      always, never, or auto: on a terminal, unless NO_COLOR is set\n";
+
+static const Option options[] = {
+    {"--symbol", OPTION_VALUE, option_set_text, offsetof(AsmDump, symbol), 0},
+    {"--section", OPTION_VALUE, option_set_text, offsetof(AsmDump, section), 0},
+    {"--tree", OPTION_FLAG, option_set_int, offsetof(AsmDump, view), ASM_DUMP_TREE},
+    {"--source", OPTION_FLAG, option_set_int, offsetof(AsmDump, view), ASM_DUMP_SOURCE},
+};
+
+static bool is_sensible(const AsmDump *dump, Words files) {
+    if (files.count == 0)
+        return usage_error("no file to dump; `asm dump --help` has examples");
+    if (dump->view != ASM_DUMP_ALL && (dump->symbol || dump->section))
+        return usage_error("--tree and --source take the whole file, not a symbol or a section");
+    return dump->view != ASM_DUMP_SOURCE || files.count == 1 ||
+           usage_error("--source takes one file");
+}
+
+int dump_main(Pool *pool, Words words) {
+    InspectCommand command = {0};
+    AsmDump dump = {0};
+    if (!parse_inspect_command(pool, &command, (OptionTable)OPTION_TABLE(options, &dump), words))
+        return 1;
+    if (command.wants_help)
+        return fputs(help, stdout) < 0;
+    if (!is_sensible(&dump, command.operands))
+        return 1;
+    dump.bits = command.bits;
+    dump.has_origin = command.has_origin;
+    dump.origin = command.origin;
+    dump.output = command.output;
+
+    AsmHost host = reporter_host(&command.reporter);
+    AsmStatus worst = ASM_OK;
+    for (size_t i = 0; i < command.operands.count; i++) {
+        dump.path = command.operands.items[i];
+        if (i > 0)
+            putchar('\n');
+        AsmStatus status = asm_dump(&host, &dump);
+        worst = status > worst ? status : worst;
+    }
+    return reporter_finish(&command.reporter, worst);
+}

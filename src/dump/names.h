@@ -1,0 +1,16 @@
+/* Names from a file, made fit for a terminal or for a source. */
+#ifndef DUMP_NAMES_H
+#define DUMP_NAMES_H
+
+#include "base/bytes.h"
+
+/* The same text, with any control character written as \xNN. */
+Text printable(Job *job, Text text);
+
+/* How much of the text, from its start, a source would read as one name. */
+size_t name_length(Text text);
+
+/* Whether a label of this name needs a $ before it. */
+bool is_reserved_name(Text name);
+
+#endif

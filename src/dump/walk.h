@@ -1,0 +1,41 @@
+/* Cuts a section into instructions and data.
+ *
+ * Nothing in x86 code says where an instruction starts, so the walk goes from one to the next and
+ * finds its footing again at each symbol and relocation: no instruction spans a symbol, and none
+ * holds a relocation that is not just one of its operands. */
+#ifndef DUMP_WALK_H
+#define DUMP_WALK_H
+
+#include "dump/landmarks.h"
+#include "x86/decode.h"
+
+typedef enum PieceKind { PIECE_INSTRUCTION, PIECE_DATA } PieceKind;
+
+typedef struct Piece {
+    PieceKind kind;
+    Spot spot;
+    uint64_t address, size;
+    const uint8_t *bytes;          /* NULL if the section has none */
+    const Relocation *relocations; /* those that lie in it */
+    size_t relocation_count;
+    X86Decoded decoded;
+} Piece;
+
+typedef struct Walk {
+    const Binary *binary;
+    const Section *section;
+    Spot spot;
+    uint64_t end;
+    uint64_t data_end; /* of a symbol that says that it is data */
+    const Landmark *next_landmark, *next_symbol;
+    size_t next_relocation;
+    bool decodes_zeros; /* even many in a row */
+} Walk;
+
+Walk walk_start(const Binary *binary, Spot start, uint64_t end);
+bool walk_next(Walk *walk, Piece *piece);
+
+/* The one that fills the operand's field, or NULL. */
+const Relocation *relocation_of(const Piece *piece, const X86DecodedOperand *operand);
+
+#endif

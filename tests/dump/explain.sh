@@ -1,0 +1,45 @@
+# `asm explain` accounts for every byte of an instruction.
+. "$(dirname "$0")/lib.sh"
+
+assert_prints "call 0x400ac1
+e8 bc fa ff ff  (5 bytes in 64-bit mode; needs X64)
+
+  e8           opcode        call label
+  bc fa ff ff  rel32         -0x544, low byte first, counted from the next instruction
+                             0x401000 + 5 - 0x544 = 0x400ac1" \
+    "$ASM" explain --org 0x401000 --bytes 'e8 bc fa ff ff'
+
+# explains 'ARGUMENT|...' PART...
+explains() {
+    local arguments part
+    IFS='|' read -ra arguments <<<"$1"
+    assert_status 0 "$ASM" explain "${arguments[@]}"
+    for part in "${@:2}"; do
+        assert_contains "$part" "$(tr -s ' ' <<<"$OUTPUT")"
+    done
+}
+
+explains 'call printf' 'e8 00 00 00 00' 'left for the linker' 'from the next instruction to printf'
+explains 'mov|rax,|table+8' '48 b8' 'its low three bits: rax' 'which stores table+8'
+explains 'lock add qword [fs:r12+8], -1' 'f0 prefix lock' '64 prefix segment fs' \
+    '49 REX fixed=0100 W=1 R=0 X=0 B=1' 'base: r12; index: none' 'sign-extended to 64 bits'
+explains 'vaddps ymm1{k1}{z}, ymm2, [rax+rbx*4+128]' 'needs AVX512F and AVX512VL' 'vvvv: ymm2' \
+    "z=1 L'L=01 b=0 V'=1 aaa=001" 'index: rbx times 4' 'EVEX counts 4 units of 32 bytes'
+explains 'vaddps zmm0, zmm1, zmm2, {rz-sae}' "L'L is the rounding" 'needs AVX512F)'
+explains 'vpblendvb ymm1, ymm2, ymm3, ymm9' 'needs AVX2' 'for 66, then 0f 3a' 'four bits: ymm9'
+explains 'pshufb xmm0, xmm1' '66 prefix part of the opcode' '0f 38 00 opcode' 'needs SSSE3'
+explains '--bits|16|mov eax, [bx+si+2]' 'operand size: 32 bits' 'at bx plus si plus a displacement'
+explains '--bytes|0x48,0x89,0xe5 \xc3' 'mov rbp, rsp' $'\nret\n'
+
+assert_refuses "did you mean 'mov'" "$ASM" explain 'mvo eax, 1'
+assert_refuses "no instruction to explain" "$ASM" explain ''
+assert_refuses "'e8 bc' is cut short" "$ASM" explain --bytes e8bc
+assert_refuses "'06' is no instruction in 64-bit mode" "$ASM" explain --bytes 06
+assert_refuses "pairs of hexadecimal digits" "$ASM" explain --bytes 'e8 b'
+assert_refuses "--bits takes 16, 32 or 64" "$ASM" explain --bits 8 nop
+
+# The rows of any form hold its bytes, each once.
+x86-samples plain 64 1 1 | grep -v hint_nop | sed 's/\.\.\./$/; 1i bits 64' >all.asm
+"$ASM" -f bin -w-all all.asm -o all.bin
+"$ASM" explain --bytes "$(hex all.bin)" >explained
+assert_equal "$(hex all.bin)" "$(grep -oE '^ ( [0-9a-f]{2})+ ' explained | xargs)"

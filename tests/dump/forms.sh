@@ -1,0 +1,30 @@
+# Samples of every form of the table are encoded, decoded and encoded again.
+. "$(dirname "$0")/lib.sh"
+. <(sed -n '/^write_source/,/^}/p' "$HERE/../encoding/lib.sh")
+
+round_trip() {
+    write_source "$1" lines >all.asm
+    "$ASM" -f bin -w-all all.asm -o all.bin
+    assert_round_trips all.bin --bits "$1" --org 0
+}
+
+# The mnemonics of the lines on standard input, less the nops that pad them.
+mnemonics() {
+    sed -E 's/^ *//; s/^(\{[a-z0-9]+\} |[ao](16|32|64) |rep )*//; s/ .*//; s/^(pusha|popa|pushf|popf|retf?|iret)[wdq]$/\1/' |
+        grep -Ev '^(nop|loc_.*|sub_.*|)$'
+}
+
+for bits in 64 32 16; do
+    # Most of the opcodes that were reserved as nops have been given a meaning since; and an exchange
+    # of the accumulator with itself is the nop.
+    x86-samples plain "$bits" 1 2 | grep -Ev 'hint_nop([0-9]|[1-4][0-9]|5[0-6]) |^xchg (.?ax), \2$' >lines
+    (($(wc -l <lines) > 7000)) || fail "too few samples"
+    round_trip "$bits"
+    assert_equal "" "$(grep -B1 '^    db' again.asm | head -20)"
+    assert_equal "" "$(diff <(mnemonics <lines) <(tail -n +4 again.asm | mnemonics) | head -20)"
+
+    # Aliases and odd spellings may come back as data, or under other names, but with their bytes.
+    x86-samples varied "$bits" 1 1 >lines
+    round_trip "$bits"
+    (($(grep -c '^    db' again.asm) < $(wc -l <lines) / 100)) || fail "too much is data"
+done

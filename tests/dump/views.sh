@@ -1,0 +1,102 @@
+# What `asm dump` shows of each kind of file.
+. "$(dirname "$0")/lib.sh"
+
+cat >a.asm <<'END'
+default rel
+extern puts
+global main:function, message:data 3
+section .text
+main:
+    push rbx
+.again:
+    lea rdi, [message]
+    call puts wrt ..plt
+    jz $ + 3
+    nop
+    js .again
+    pop rbx
+    ret
+other:
+    ret
+section .rodata
+message: db "hi", 0
+END
+"$ASM" a.asm -o a.o
+assert_prints "a.o: ELF object, 64-bit
+├─ .text                    code, 21 bytes, align 16, 2 relocations
+│  ├─ 0000 main                     global function
+│  └─ 0014 other                    local
+├─ .rodata                  read-only data, 3 bytes, align 4
+│  └─ 0000 message                  global data, 3 bytes
+├─ .note.GNU-stack          not loaded, 0 bytes, align 1
+└─ imports
+   └─ puts
+
+section .text
+
+main:
+  0000  53                             push rbx
+main.again:
+  0001  48 8d 3d 00 00 00 00           lea rdi, [rel message]
+  0008  e8 00 00 00 00                 call puts wrt ..plt
+  000d  74 01                          je loc_10
+  000f  90                             nop
+loc_10:
+  0010  78 ef                          js main.again
+  0012  5b                             pop rbx
+  0013  c3                             ret
+
+other:
+  0014  c3                             ret" "$ASM" dump a.o
+
+assert_contains "0001 main.again" "$("$ASM" dump --tree a.o)"
+assert_equal "" "$("$ASM" dump --tree a.o | grep push || true)"
+assert_equal $'pop rbx\nret' "$(code --symbol main a.o | tail -2)"
+assert_equal $'message:\ndb 0x68, 0x69, 0x00' "$(code --section .rodata a.o | tail -2)"
+assert_refuses "a.o: error: it defines no symbol 'puts'" "$ASM" dump --symbol puts a.o
+assert_refuses "a.o: error: it defines no section '.data'" "$ASM" dump --section .data a.o
+
+# Calls through the PLT are named after their targets, whoever linked them.
+"$ASM" link a.o -o program
+"$ASM" link -shared a.o -o library.so 2>/dev/null || "$ASM" link -pie a.o -o library.so
+for file in program library.so; do
+    assert_contains $'lea rdi, [rel message]\ncall puts@plt' "$(code --symbol main $file)"
+    assert_contains $'puts@plt:\njmp qword [rel puts@got]' "$(code $file)"
+done
+assert_contains "libc.so.6" "$("$ASM" dump --tree program)"
+if command -v cc >/dev/null; then
+    cc -Wl,-z,ibtplt a.o -o by_cc
+    assert_contains "call puts@plt" "$(code --symbol main by_cc)"
+fi
+
+# With no section headers, the segments serve.
+"$ASM" link "$ROOT/examples/hello.asm" -o bare
+printf '\0\0\0\0\0\0\0\0' | dd of=bare bs=1 seek=40 conv=notrunc status=none
+assert_contains "syscall" "$(code --symbol entry bare)"
+
+"$ASM" -f win64 "$ROOT/examples/hello_win64.asm" -o windows.obj
+assert_contains "windows.obj: COFF object, 64-bit" "$(code windows.obj)"
+
+printf '\xb8\x01\x00\xeb\xfb\x0f' >flat.bin
+assert_equal $'loc_100:\nmov ax, 1\njmp loc_100\ndb 0x0f' "$(code --org 0x100 flat.bin | tail -4)"
+assert_contains "mov eax, 0xfbeb0001" "$(code --bits 32 - <flat.bin)"
+assert_refuses "a.asm: error: not an ELF, COFF or PE file" "$ASM" dump a.asm
+assert_refuses "cannot read 'missing.o'" "$ASM" dump missing.o
+
+# Colour is for terminals, and no name from a file can talk to one.
+assert_equal 0 "$("$ASM" dump a.o | grep -c $'\033' || true)"
+assert_contains $'\033[1mpush\033[0m' "$("$ASM" dump --color always a.o)"
+if command -v script >/dev/null; then
+    assert_contains $'\033[1mpush' "$(NO_COLOR='' script -qc "'$ASM' dump a.o" /dev/null)"
+    assert_contains ' push rbx' "$(NO_COLOR=1 script -qc "'$ASM' dump a.o" /dev/null)"
+fi
+sed 's/other/o\x1b[\xc2\x9b/; s/puts/p\x07\x9bs/; s/\.rodata/.r\x1bdata/' a.o >hostile.o
+assert_contains 'o\x1b[\xc2\x9b:' "$("$ASM" dump hostile.o)"
+assert_equal 0 "$("$ASM" dump hostile.o | grep -c $'[\033\007\x9b]' || true)"
+
+need ar
+ar rc both.a a.o windows.obj a.asm
+assert_equal "both.a(a.o): ELF object, 64-bit
+both.a(windows.obj): COFF object, 64-bit
+both.a(a.asm): not an object" "$("$ASM" dump both.a | grep '^both')"
+assert_equal $'other:\nret' "$(code --symbol other both.a | tail -2)"
