@@ -44,18 +44,21 @@ typedef struct AsmSourceOptions {
 /* A Make rule that names every file that was read. */
 typedef struct AsmDependencies {
     AsmOutput output;
-    const char *target;
-    bool target_is_quoted;     /* already in Make's syntax */
-    bool phony_targets;        /* -MP */
-    bool missing_is_generated; /* -MG */
-    bool watcom_style;         /* -MW */
+    const char *target;    /* NULL for the path of the output */
+    bool target_is_quoted; /* already in Make's syntax */
+    bool phony_targets;    /* -MP */
+    bool watcom_style;     /* -MW */
 } AsmDependencies;
 
-typedef enum AsmGoal { ASM_GOAL_OBJECT, ASM_GOAL_PREPROCESS, ASM_GOAL_DEPENDENCIES } AsmGoal;
+typedef enum AsmGoal {
+    ASM_GOAL_OBJECT,
+    ASM_GOAL_PREPROCESS,   /* -E */
+    ASM_GOAL_DEPENDENCIES, /* -M: only the rule, in which a missing file is one yet to be made */
+} AsmGoal;
 
 typedef struct AsmAssembly {
     const char *path; /* "-" is standard input */
-    const char *text; /* if set, this is the source and `path` only names it */
+    const char *text; /* if set, this is the source, and `path`, which may be NULL, only names it */
     size_t text_length;
     AsmSourceOptions source;
     AsmGoal goal;

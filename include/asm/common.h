@@ -41,15 +41,26 @@ typedef struct AsmDiagnostic {
     size_t source_length;
 } AsmDiagnostic;
 
+/* Bytes that stay the caller's. */
+typedef struct AsmBytes {
+    const void *data;
+    size_t size;
+} AsmBytes;
+
 /* What the caller lends to the library. Any member may be NULL. */
 typedef struct AsmHost {
     void *user;
     void (*report)(void *user, const AsmDiagnostic *diagnostic);
     /* Like realloc, but a size of 0 frees the block. */
     void *(*allocate)(void *user, void *block, size_t size);
+    /* Takes the place of the file system for the files that a source names, as by %include and
+     * incbin. It is asked for the name as written, then with each include folder in front, and
+     * returns false if there is no such file. The contents are copied before it is asked again. */
+    bool (*include)(void *user, const char *path, AsmBytes *contents);
 } AsmHost;
 
-/* Bytes that the caller owns, from AsmHost.allocate or else from malloc. */
+/* Bytes for the caller to free, from AsmHost.allocate or else from malloc. Start with all zeros: a
+ * call that fails leaves its main output alone, but may have filled another, such as a listing. */
 typedef struct AsmBuffer {
     uint8_t *bytes;
     size_t size;

@@ -39,7 +39,7 @@ static Assembler *new_assembler(Job *job, const AsmAssembly *request) {
     as->pass_arena = arena_new(job);
     as->wants_lines = options->debug_information;
     as->files = (Files){as->unit, options->include_folders, options->include_folder_count,
-                        .missing_is_generated = request->dependencies.missing_is_generated};
+                        .missing_is_generated = request->goal == ASM_GOAL_DEPENDENCIES};
     as->host = (PreprocHost){options, &as->files, &as->critical_scope.scope, &as->mode.bits,
                              .pass = PASS_EARLY};
     if (output_wanted(&request->listing) && request->goal == ASM_GOAL_OBJECT) {

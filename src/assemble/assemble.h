@@ -11,4 +11,7 @@ void assemble(Job *job, const AsmAssembly *request);
 /* Returns the object for the source at `path`, with its lines, or NULL after reporting errors. */
 Object *assemble_file(Job *job, const char *path, const AsmSourceOptions *options);
 
+/* By a name that -f takes. */
+bool find_format(const char *name, AsmFormat *format);
+
 #endif

@@ -1,5 +1,6 @@
 #include "assemble/format.h"
 
+#include "assemble/assemble.h"
 #include "assemble/label.h"
 
 #include <inttypes.h>
@@ -15,7 +16,7 @@ const Format *format_of(AsmFormat id) {
     return formats[id];
 }
 
-bool asm_find_format(const char *name, AsmFormat *format) {
+bool find_format(const char *name, AsmFormat *format) {
     Text wanted = text_of(name);
     for (size_t i = 0; i < COUNT_OF(formats); i++) {
         /* A family's name alone means its 32-bit member. */

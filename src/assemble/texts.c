@@ -1,5 +1,6 @@
 #include "assemble/texts.h"
 
+#include "assemble/format.h"
 #include "syntax/literal.h"
 
 enum { LONGEST_SKIP_BY_BLANK_LINES = 8, RULE_WIDTH = 62 };
@@ -57,7 +58,7 @@ static void put_for_make(Job *job, Bytes *text, Text name) {
     size_t backslashes = 0;
     for (size_t i = 0; i <= name.length; i++) {
         char c = (char)(i < name.length ? name.data[i] : '\0');
-        bool is_special = c && strchr(" \t#:", c);
+        bool is_special = c && strchr(" \t#:;", c);
         for (; (is_special || !c) && backslashes > 0; backslashes--)
             VECTOR_PUSH(job, text, '\\');
         if (is_special || c == '$')
@@ -88,8 +89,9 @@ static void put_name(Assembler *as, Bytes *text, Text name) {
 Span dependency_rule(Assembler *as) {
     const AsmDependencies *options = &as->request->dependencies;
     Bytes text = {0};
-    Text target = text_of(options->target ? options->target : "");
-    if (options->target_is_quoted)
+    const char *name = options->target ? options->target : object_output(as).path;
+    Text target = text_of(name ? name : "");
+    if (options->target && options->target_is_quoted)
         bytes_append_text(as->job, &text, target);
     else
         put_name(as, &text, target);
@@ -108,7 +110,8 @@ Span dependency_rule(Assembler *as) {
     bytes_append_text(as->job, &text, TEXT("\n\n"));
     for (size_t i = 0; options->phony_targets && i < as->files.dependencies.count; i++) {
         put_name(as, &text, unit_text(as->unit, as->files.dependencies.items[i]->path));
-        bytes_append_text(as->job, &text, TEXT(" :\n\n"));
+        bytes_append_text(as->job, &text,
+                          options->watcom_style ? TEXT(" :\n\t%null\n\n") : TEXT(" :\n\n"));
     }
     return bytes_span(&text);
 }

@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <sys/stat.h>
 
 typedef enum Request { REQUEST_WORK, REQUEST_HELP, REQUEST_VERSION } Request;
 
@@ -17,7 +18,7 @@ typedef struct Command {
     Words inputs;
     Request request;
     bool as_nasm;
-    bool wants_dependencies;
+    bool wants_dependencies, wants_only_dependencies;
     bool messages_to_stdout;
     const char *message_file;
     const char *debug_format;
@@ -38,21 +39,19 @@ static const char help[] =
     "  -I DIR          look for includes in DIR too\n"
     "  -D NAME[=TEXT]  define a macro; -U NAME undefines it; -P FILE includes a file\n"
     "  -g              add debug information\n"
-    "  -l FILE         write a listing\n"
+    "  -l FILE         write a listing; -Lm adds macro calls, -Le expanded lines\n"
     "  -E              only preprocess\n"
     "  -MD FILE        also write a Make rule; see -M -MG -MF -MT -MQ -MP\n"
     "  -O0 -O1 -Ox     how hard to look for short encodings; -Ox is the default\n"
     "  -w+NAME -w-NAME turn a warning on or off; -Werror makes warnings errors\n"
     "  -v              print the version\n"
     "\n"
-    "NASM's other options work too.\n";
+    "NASM's other options work too: see man asm. Each verb has its own --help.\n";
 
 static bool parse_words(Pool *pool, Command *command, Words words);
 
 static bool set_optimization(const OptionUse *use) {
     AsmOptimization *level = use->target;
-    if (!*use->value)
-        *level = ASM_OPTIMIZE_FULLY;
     for (const char *at = use->value; *at; at++) {
         if (isdigit((unsigned char)*at)) {
             char *end;
@@ -96,14 +95,6 @@ static bool want_dependency_file(const OptionUse *use) {
     return true;
 }
 
-static bool want_only_dependencies(const OptionUse *use) {
-    Command *command = use->target;
-    command->wants_dependencies = true;
-    command->assembly.goal = ASM_GOAL_DEPENDENCIES;
-    command->assembly.dependencies.missing_is_generated |= use->constant;
-    return true;
-}
-
 static bool set_dependency_target(const OptionUse *use) {
     AsmDependencies *dependencies = use->target;
     dependencies->target = use->value;
@@ -117,19 +108,15 @@ static void split_words(Pool *pool, char *text, const char *separators, Words *w
         words_add(pool, words, word);
 }
 
-/* A line is one word, or an option and its value: so values may hold spaces. */
+/* A line is one word, so values may hold spaces. DOS ends a file with ^Z. */
 static void add_response_line(Pool *pool, const char *line, Words *words) {
     static const char blanks[] = " \t\r\n\032";
     line += strspn(line, blanks);
     int length = (int)strlen(line);
     while (length > 0 && strchr(blanks, line[length - 1]))
         length--;
-    int name = *line == '-' ? (int)strcspn(line, blanks) : length;
     if (length > 0)
-        words_add(pool, words, pool_format(pool, "%.*s", name, line));
-    int value = name + (int)strspn(line + name, blanks);
-    if (value < length)
-        words_add(pool, words, pool_format(pool, "%.*s", length - value, line + value));
+        words_add(pool, words, pool_format(pool, "%.*s", length, line));
 }
 
 static bool read_response_file(const OptionUse *use) {
@@ -167,7 +154,7 @@ static const Option rows[] = {
     {"-u", OPTION_VALUE, add_lower_case_twin, 0, 'U'},
     {"-p", OPTION_VALUE, add_lower_case_twin, 0, 'P'},
     {"-@", OPTION_VALUE, read_response_file, 0, 0},
-    {"-O", OPTION_JOINED, set_optimization, SOURCE(optimization), 0},
+    {"-O", OPTION_VALUE, set_optimization, SOURCE(optimization), 0},
     {"-g", OPTION_JOINED, option_set_text, AT(debug_format), 0},
     {"-F", OPTION_VALUE, option_set_text, AT(debug_format), 0},
     {"-E", OPTION_FLAG, option_set_int, AT(assembly.goal), ASM_GOAL_PREPROCESS},
@@ -177,8 +164,8 @@ static const Option rows[] = {
     {"--preprocess-every-pass", OPTION_FLAG, option_set_bool, SOURCE(preprocess_every_pass), true},
     {"-l", OPTION_VALUE, option_set_text, AT(assembly.listing.path), 0},
     {"-L", OPTION_VALUE, add_listing_options, AT(assembly.listing_options), 0},
-    {"-M", OPTION_FLAG, want_only_dependencies, 0, false},
-    {"-MG", OPTION_FLAG, want_only_dependencies, 0, true},
+    {"-M", OPTION_FLAG, option_set_bool, AT(wants_only_dependencies), true},
+    {"-MG", OPTION_FLAG, option_set_bool, AT(wants_only_dependencies), true},
     {"-MD", OPTION_OPTIONAL, want_dependency_file, 0, 0},
     {"-MF", OPTION_VALUE, want_dependency_file, 0, 0},
     {"-MT", OPTION_VALUE, set_dependency_target, AT(assembly.dependencies), true},
@@ -191,7 +178,8 @@ static const Option rows[] = {
     {"--gprefix", OPTION_VALUE, add_mangling, AT(assembly.source), 0},
     {"--lprefix", OPTION_VALUE, add_mangling, AT(assembly.source), 0},
     {"--postfix", OPTION_VALUE, add_mangling, AT(assembly.source), 0},
-    {"--suffix", OPTION_VALUE, add_mangling, AT(assembly.source), 0},
+    {"--PREFIX", OPTION_VALUE, add_mangling, AT(assembly.source), 0},
+    {"--POSTFIX", OPTION_VALUE, add_mangling, AT(assembly.source), 0},
     {"--gpostfix", OPTION_VALUE, add_mangling, AT(assembly.source), 0},
     {"--lpostfix", OPTION_VALUE, add_mangling, AT(assembly.source), 0},
     {"-h", OPTION_JOINED, option_set_int, AT(request), REQUEST_HELP},
@@ -264,23 +252,59 @@ static const char *default_output(Pool *pool, const AsmAssembly *assembly) {
     bool windows = format == ASM_FORMAT_WIN32 || format == ASM_FORMAT_WIN64;
     const char *extension = format == ASM_FORMAT_BIN ? "" : windows ? ".obj" : ".o";
     const char *path = with_extension(pool, assembly->path, extension);
-    return strcmp(path, assembly->path) == 0 ? "nasm.out" : path;
+    if (strcmp(path, assembly->path) != 0)
+        return path;
+    if (assembly->goal == ASM_GOAL_OBJECT)
+        fprintf(stderr, "asm: warning: the output would replace '%s', so it goes to nasm.out\n",
+                path);
+    return "nasm.out";
 }
 
 static void choose_outputs(Pool *pool, Command *command) {
     AsmAssembly *assembly = &command->assembly;
     AsmDependencies *rule = &assembly->dependencies;
     const char *named = assembly->output.path;
-    const char *object = named ? named : default_output(pool, assembly);
-    if (!named && assembly->source.format_is_guess)
+    if (command->wants_only_dependencies)
+        assembly->goal = ASM_GOAL_DEPENDENCIES;
+    if (!rule->output.path && command->wants_only_dependencies)
+        rule->output.path = "-";
+    if (!rule->output.path && command->wants_dependencies)
+        rule->output.path =
+            named ? pool_format(pool, "%s.d", named) : with_extension(pool, assembly->path, ".d");
+    if (named)
+        return;
+    assembly->output.path = default_output(pool, assembly);
+    if (assembly->source.format_is_guess)
         assembly->flat_path = with_extension(pool, assembly->path, ".bin");
-    if (!rule->target)
-        rule->target = object;
-    if (command->wants_dependencies && !rule->output.path)
-        rule->output.path = assembly->goal == ASM_GOAL_DEPENDENCIES ? "-"
-                            : named ? pool_format(pool, "%s.d", named)
-                                    : with_extension(pool, assembly->path, ".d");
-    assembly->output.path = assembly->goal == ASM_GOAL_PREPROCESS && !named ? "-" : object;
+    if (assembly->goal == ASM_GOAL_PREPROCESS) {
+        rule->target = rule->target ? rule->target : assembly->output.path;
+        assembly->output.path = "-";
+    }
+}
+
+/* Streams and devices may be named twice. A file that is yet to be made is known by its name. */
+static bool is_same_file(const char *first, const char *second) {
+    struct stat a, b;
+    if (!first || !second || strcmp(first, "-") == 0)
+        return false;
+    if (stat(first, &a) != 0 || stat(second, &b) != 0)
+        return strcmp(first, second) == 0;
+    return S_ISREG(a.st_mode) && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+}
+
+/* The library keeps its outputs off its inputs; this keeps them off one another. */
+static bool check_outputs(const Command *command) {
+    const AsmAssembly *assembly = &command->assembly;
+    const char *paths[] = {command->wants_only_dependencies ? NULL : assembly->output.path,
+                           assembly->listing.path, assembly->dependencies.output.path,
+                           command->message_file};
+    for (size_t i = 0; i < sizeof paths / sizeof paths[0]; i++)
+        for (size_t j = 0; j < i; j++)
+            if (is_same_file(paths[i], paths[j]))
+                return usage_error("two outputs are both named '%s'", paths[i]);
+    if (is_same_file(command->message_file, assembly->path))
+        return usage_error("the output '%s' is also an input; choose another name", assembly->path);
+    return true;
 }
 
 static bool choose_debug_format(Command *command) {
@@ -290,9 +314,13 @@ static bool choose_debug_format(Command *command) {
         return true;
     command->assembly.source.debug_information = true;
     const char *ours = format == ASM_FORMAT_WIN32 || format == ASM_FORMAT_WIN64 ? "cv8" : "dwarf";
+    /* Old tutorials ask for stabs, and want only that the debugger show their source. */
+    if (strcasecmp(name, "stabs") == 0)
+        name = "dwarf";
     if (!*name || strcasecmp(name, ours) == 0)
         return true;
-    return usage_error("debug format '%s' is not available; for this output use -F %s", name, ours);
+    return usage_error("debug format '%s' is not available; for this output use -F %s",
+                       command->debug_format, ours);
 }
 
 static bool open_messages(Command *command) {
@@ -312,7 +340,7 @@ static bool prepare(Pool *pool, Command *command) {
     command->assembly.path = command->inputs.items[0];
     choose_format(command);
     choose_outputs(pool, command);
-    return choose_debug_format(command) && open_messages(command);
+    return choose_debug_format(command) && check_outputs(command) && open_messages(command);
 }
 
 static int run(Pool *pool, Command *command, Words words) {

@@ -84,6 +84,9 @@ static bool take_value(const Match *match, Words words, size_t *at, OptionUse *u
         return true;
     if (form == OPTION_JOINED || (*match->rest && form != OPTION_FAMILY)) {
         use->value = match->rest + takes_equals_sign(match->row);
+        /* Build files often pass "-f elf64" as one word. */
+        if (!takes_equals_sign(match->row))
+            use->value += strspn(use->value, " \t");
         return true;
     }
     const char *equals = strchr(match->rest, '=');

@@ -2,11 +2,28 @@
 
 #include <errno.h>
 
+static Span padded_copy(Job *job, AsmBytes bytes) {
+    uint8_t *copy = job_allocate_zeroed(job, bytes.size + FILE_PADDING, 1);
+    return (Span){bytes.size > 0 ? memcpy(copy, bytes.data, bytes.size) : copy, bytes.size};
+}
+
+/* Returns false and leaves errno set if the file cannot be read. */
+static bool read_named_file(Job *job, const char *path, File *file) {
+    AsmBytes contents = {0};
+    /* To file_read, "-" is standard input. */
+    if (!job->host.include)
+        return file_read(job, strcmp(path, "-") == 0 ? "./-" : path, file);
+    if (!job->host.include(job->host.user, path, &contents)) {
+        errno = ENOENT;
+        return false;
+    }
+    *file = (File){.contents = padded_copy(job, contents)};
+    return true;
+}
+
 static bool try_path(Files *files, FoundFile *found, Text path) {
     Unit *unit = files->unit;
-    /* To file_read, "-" is standard input. */
-    const char *name = text_equal(path, TEXT("-")) ? "./-" : path.data;
-    found->exists = file_read(unit->job, name, &found->file);
+    found->exists = read_named_file(unit->job, path.data, &found->file);
     if (found->exists)
         found->path = atom_intern(&unit->atoms, path);
     else if (errno != ENOENT && errno != ENOTDIR)
@@ -97,8 +114,7 @@ ViewId files_open_main(Files *files, const char *path, const char *text, size_t 
     FoundFile *found = ARENA_NEW(&unit->job->arena, FoundFile);
     found->path = atom_intern(&unit->atoms, text_of(path));
     if (text) {
-        uint8_t *padded = job_allocate_zeroed(unit->job, length + FILE_PADDING, 1);
-        found->file.contents = (Span){memcpy(padded, text, length), length};
+        found->file.contents = padded_copy(unit->job, (AsmBytes){text, length});
         return files_view(files, found);
     }
     if (!file_read(unit->job, path, &found->file))

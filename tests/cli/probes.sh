@@ -1,0 +1,32 @@
+# What build systems ask of a program to learn whether it is NASM, and the help texts.
+. "$(dirname "$0")/lib.sh"
+
+for option in -v --v --version -version; do
+    assert_status 0 "$NASM" $option
+    [[ $OUTPUT == "NASM version 2.16.03 "*asm* ]] || fail "$option says: $OUTPUT"
+done
+
+# Standard input stays open, so a program that waited on it would be stopped.
+mkfifo input
+exec 3<>input
+for option in --version -V "-?" -h ""; do
+    status=0
+    text=$(timeout 10 "$NASM" ${option:+"$option"} 2>&1 <&3) || status=$?
+    ((status <= 1)) || fail "status $status from '$option'"
+    ! grep -E 'GCC|Free Software Foundation|Apple|Microsoft' <<<"$text" || fail "in '$option'"
+done
+
+assert_status 0 "$NASM" -hf
+for word in -Ox elf32 elf64 elfx32 win32 win64; do
+    assert_contains $word "$OUTPUT"
+done
+
+echo nop >source.c
+assert_prints "" "$NASM" source.c -f elf64 -O0 -g -F dwarf -Werror -pthread -MD dep -MQ obj -o obj
+assert_equal elf64 "$(kind obj)"
+
+for verb in "" $("$ASM" --help | sed -n 's/^ *asm \([a-z]*\) .*/\1/p'); do
+    assert_status 0 "$ASM" $verb --help
+    [[ $OUTPUT == "Usage: asm $verb"* || $verb == run ]] || fail "'$verb' has no example first"
+    (($(wc -l <<<"$OUTPUT") <= 24 && $(wc -L <<<"$OUTPUT") <= 100)) || fail "'$verb' is too long"
+done
