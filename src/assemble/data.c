@@ -122,7 +122,8 @@ const Token *assemble_data(Assembler *as, const Token *at, unsigned size) {
             emit_number(as, at++->value, size);
         else if (!(at = emit_item(as, at, size)))
             return NULL;
-        if (at->kind == TOKEN_COMMA) {
+        /* NASM lets a stray parenthesis end the line. */
+ if (at->kind == TOKEN_COMMA || (at->kind == TOKEN_RIGHT_PAREN && at[1].kind == TOKEN_END)) {
             at++;
         } else if (at->kind != TOKEN_END) {
             error_expected(as->unit, "a comma between items", *at);

@@ -137,7 +137,7 @@ bool evaluate_operand(Assembler *as, Code code, Columns columns, LabelId own_bas
         return false;
     *is_tentative |= value.is_tentative;
     operand->value = value.number;
-    operand->value_kind = value.wrt ? X86_RELOCATABLE : X86_CONSTANT;
+    operand->value_kind = X86_CONSTANT;
     operand->flags &= (uint16_t) ~(X86_SELF_RELATIVE | X86_REGISTER_SET);
     operand->terms[0] = operand->terms[1] = X86_NO_REGISTER;
     for (const Term *term = value.terms; term < value.terms + value.term_count; term++) {

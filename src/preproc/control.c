@@ -6,17 +6,15 @@
 #include "preproc/paste.h"
 
 void do_include(Preproc *pp, Tokens operands, unsigned variant) {
-    Files *files = pp->host->files;
+    (void)variant;
+ Files *files = pp->host->files;
     Text name;
     if (!expand_to_string(pp, operands, &name))
         return;
     FoundFile *found = files_require(files, name, at_tokens(operands));
     if (!found && !files->missing_is_generated)
         stop_after_errors(pp->unit);
-    if (!found || (variant & ONCE && found->included_in_pass == pp->pass_number))
-        return;
-    found->included_in_pass = pp->pass_number;
-    push_file(pp, files_view(files, found));
+    if (found) push_file(pp, files_view(files, found));
 }
 
 void do_depend(Preproc *pp, Tokens operands, unsigned variant) {

@@ -58,7 +58,7 @@ static const struct {
     {"push", ROLE_PLAIN, 0, do_push},
     {"rep", ROLE_REP, 0, do_rep},
     {"repl", ROLE_PLAIN, 0, do_repl},
-    {"require", ROLE_PLAIN, ONCE, do_include},
+    {"require", ROLE_PLAIN, 0, do_include},
     {"rmacro", ROLE_MACRO, 0, do_macro},
     {"rotate", ROLE_PLAIN, 0, do_rotate},
     {"stacksize", ROLE_PLAIN, 0, do_stacksize},

@@ -19,11 +19,10 @@ typedef enum Variant {
     ANY_CASE = 1 << 0, /* %idefine for %define */
     EAGER = 1 << 1,    /* %xdefine */
     ALIAS = 1 << 2,    /* %undefalias */
-    ONCE = 1 << 3,     /* %require */
-    AS_WARNING = 1 << 4,
-    AS_FATAL = 1 << 5,
-    IN_LOOP = 1 << 6,  /* %exitrep for %exitmacro */
-    AS_LOCAL = 1 << 7, /* %local for %arg */
+    AS_WARNING = 1 << 3,
+    AS_FATAL = 1 << 4,
+    IN_LOOP = 1 << 5,  /* %exitrep for %exitmacro */
+    AS_LOCAL = 1 << 6, /* %local for %arg */
 } Variant;
 
 /* `operands` is the rest of the line, with the current call's arguments put in. */

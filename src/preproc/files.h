@@ -13,7 +13,7 @@ typedef struct FoundFile {
     int reason; /* errno, if it does not exist */
     File file;
     ViewId view;
-    uint32_t included_in_pass; /* the last pass to include it, for %require */
+    
 } FoundFile;
 
 typedef struct Files {

@@ -42,7 +42,7 @@ void preproc_start(Preproc *pp, ViewId source) {
     pp->line_count = 0;
     pp->sane_empty_arguments = pp->aliases_off = false;
     pp->stack = (StackLayout){0};
-    pp->pass_number++;
+    
     reset_lookups(pp);
     apply_warning_options(pp->unit, pp->host->options);
     push_file(pp, source);

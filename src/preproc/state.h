@@ -201,7 +201,7 @@ struct Preproc {
     OpVector code;
     Bytes listed_text;
 
-    uint32_t pass_number; /* from 1 */
+    
     uint32_t next_id, next_serial;
     uint32_t any_case_singles;     /* how many were ever defined */
     uint32_t packages_used;        /* a bit for each */
