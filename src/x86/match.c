@@ -3,6 +3,7 @@
  * Each operand is classified once, into a signature. Most forms are then turned down by one AND,
  * and only a form that passes has its immediates and its rarer demands looked at. */
 #include "x86/encoder.h"
+#include "x86/mnemonics.h"
 
 static ALWAYS_INLINE uint32_t classify(X86Encoder *encoder, const X86Operand *operand, unsigned at,
                                        unsigned *traits) {
@@ -27,13 +28,22 @@ static ALWAYS_INLINE uint32_t classify(X86Encoder *encoder, const X86Operand *op
            (operand->terms[0] | operand->terms[1] ? 1U << X86_HAS_NUMBER : 0);
 }
 
-static uint32_t add_decorations(uint32_t bits, const X86Operand *operand) {
+/* A store cannot take {z}. But x264 and others assemble `vmovdqa32 [eax]{k1}{z}, zmm0` to learn
+ * whether their assembler knows AVX-512, so that one gets NASM's bytes and a warning. */
+static bool takes_zeroing(X86Encoder *encoder, const X86Operand *operand) {
+    if (operand->kind != X86_MEMORY || encoder->instruction->mnemonic != X86_VMOVDQA32)
+        return operand->kind == X86_REGISTER;
+    x86_warn(encoder, X86_WARN_ZEROING_STORE);
+    return true;
+}
+
+static uint32_t add_decorations(X86Encoder *encoder, uint32_t bits, const X86Operand *operand) {
     if (operand->broadcast)
         bits = operand->kind == X86_MEMORY ? 1U << X86_IS_BROADCAST : UINT32_MAX;
     if (operand->mask)
         bits |= 1U << X86_HAS_MASK;
     if (operand->flags & X86_ZEROING)
-        bits |= operand->kind == X86_REGISTER ? 1U << X86_HAS_ZEROING : UINT32_MAX;
+        bits |= takes_zeroing(encoder, operand) ? 1U << X86_HAS_ZEROING : UINT32_MAX;
     if (operand->flags & X86_MARKS)
         bits |= 1U << X86_HAS_MARK;
     return bits;
@@ -228,7 +238,7 @@ bool x86_match(X86Encoder *encoder) {
         const X86Operand *operand = &instruction->operands[at];
         signature[at] = classify(encoder, operand, at, &traits);
         if (UNLIKELY(operand->flags) || UNLIKELY(operand->mask | operand->broadcast)) {
-            signature[at] = add_decorations(signature[at], operand);
+            signature[at] = add_decorations(encoder, signature[at], operand);
             unusual = true;
         }
     }

@@ -43,6 +43,7 @@ static const struct {
          "the operand-size prefix disagrees with the operands, and overrules them"},
     [X86_WARN_SEGMENT] = {"prefix-seg", "64-bit mode ignores every segment override but fs and gs"},
     [X86_WARN_OBSOLETE] = {"obsolete-removed", "processors no longer have this instruction"},
+    [X86_WARN_ZEROING_STORE] = {"other", "a store with {z} faults: only a register can be zeroed"},
 };
 
 X86WarningText x86_explain_warning(X86Warning warning) {

@@ -27,7 +27,7 @@ done <<'ROWS'
 16 | o32 push 300 | 66 68 2c 01 00 00
 32 | vcvtsd2si rbp, xmm0 | refused
 32 | vaddps xmm17, xmm0, xmm0 | refused
-64 | vmovdqa32 [rsi]{k1}{z}, zmm1 | refused
+64 | vmovdqu32 [rsi]{k1}{z}, zmm1 | refused
 16 | movdir64b edi, [bx] | refused
 64 | bndldx bnd0, [rbx+r14*8], rdi | refused
 64 | vcvtsi2sd xmm0, xmm1, {rz-sae}, dword [rax] | refused
