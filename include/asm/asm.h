@@ -19,6 +19,7 @@ extern "C" {
 #endif
 
 #include "asm/assemble.h"
+#include "asm/inspect.h"
 #include "asm/link.h"
 
 #ifdef __cplusplus

@@ -53,18 +53,19 @@ Span preprocessed_text(Assembler *as) {
     return bytes_span(&text);
 }
 
-/* Backslashes are plain characters to Make, but for a run of them before one that it would read. */
+/* Backslashes are plain characters to Make, but for a run of them before one that it would read.
+ * No escape keeps it from reading ; or |, so a wildcard stands for those. */
 static void put_for_make(Job *job, Bytes *text, Text name) {
     size_t backslashes = 0;
     for (size_t i = 0; i <= name.length; i++) {
         char c = (char)(i < name.length ? name.data[i] : '\0');
-        bool is_special = c && strchr(" \t#:;", c);
+        bool is_special = c && strchr(" \t#:", c);
         for (; (is_special || !c) && backslashes > 0; backslashes--)
             VECTOR_PUSH(job, text, '\\');
         if (is_special || c == '$')
             VECTOR_PUSH(job, text, c == '$' ? '$' : '\\');
         if (c)
-            VECTOR_PUSH(job, text, (uint8_t)c);
+            VECTOR_PUSH(job, text, c == ';' || c == '|' ? '?' : (uint8_t)c);
         backslashes = c == '\\' ? backslashes + 1 : 0;
     }
 }

@@ -65,11 +65,12 @@ assert_follows() {
     [[ $($1) != *built* ]] || fail "$1 did not find '$2'"
     touch -d "1 hour" "$2"
     assert_contains built "$($1 2>&1)"
+    rm "$2"
 }
 for name in 'a b' 'a$b' 'a#b' 'a:b' 'a\b' 'a\ b' '$(a) #: é'; do
     assert_follows make "$name"
     assert_follows ninja "$name"
 done
-for name in 'a;b' 'a\#b' 'a\:b'; do
+for name in 'a;b' 'a|b' 'a\#b' 'a\:b'; do
     assert_follows make "$name"
 done

@@ -52,7 +52,10 @@ for option in -o -l -MD -Z; do
     assert_equal nop "$(cat p.asm)"
     [[ $option == -o ]] || assert_refuses "both named 'x'" "$NASM" p.asm -o x $option x
 done
-assert_prints "" "$NASM" p.asm -o /dev/null -l /dev/null
+mkfifo stream
+exec 3<>stream
+assert_prints "" "$NASM" p.asm -o stream -l stream
+[[ -p stream ]] || fail "a pipe was replaced"
 
 echo "no such thing" >bad.asm
 assert_status 1 "$NASM" bad.asm -o never -MD never.d

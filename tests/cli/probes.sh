@@ -21,6 +21,20 @@ for word in -Ox elf32 elf64 elfx32 win32 win64; do
     assert_contains $word "$OUTPUT"
 done
 
+# A probe that fails costs a project its vector code, or its whole build.
+while read -r probe; do
+    echo "$probe" >probe.asm
+    assert_status 0 "$NASM" -f elf64 probe.asm
+done <<'PROBES'
+vpmacsdd xmm0, xmm1, xmm2, xmm3
+vfmaddps ymm0, ymm1, ymm2, ymm3
+vextracti128 xmm0, ymm0, 0
+vpdpwssds zmm31{k1}{z}, zmm29, zmm28
+movbe ecx, [5]
+vmovdqa32 [eax]{k1}{z}, zmm0
+PROBES
+assert_contains "warning: a store with {z} faults" "$OUTPUT"
+
 echo nop >source.c
 assert_prints "" "$NASM" source.c -f elf64 -O0 -g -F dwarf -Werror -pthread -MD dep -MQ obj -o obj
 assert_equal elf64 "$(kind obj)"
