@@ -24,13 +24,20 @@ typedef struct Arena {
 
 Arena arena_new(struct Job *job);
 void *arena_allocate_in_new_chunk(Arena *arena, size_t size);
+void arena_forbid_since(const Arena *arena, ArenaMark mark);
+
+/* Under the sanitizer a gap follows every block, so that an overrun is seen. */
+static inline size_t arena_room_for(size_t size) {
+    return (size + HAS_ADDRESS_SANITIZER + ARENA_ALIGNMENT - 1) & ~(size_t)(ARENA_ALIGNMENT - 1);
+}
 
 /* The memory is not cleared. */
 static inline void *arena_allocate(Arena *arena, size_t size) {
     char *block = arena->top.next;
     if (UNLIKELY(size >= (size_t)(arena->top.end - block)))
         return arena_allocate_in_new_chunk(arena, size);
-    arena->top.next += (size + ARENA_ALIGNMENT - 1) & ~(size_t)(ARENA_ALIGNMENT - 1);
+    arena->top.next += arena_room_for(size);
+    ALLOW_MEMORY(block, size);
     return block;
 }
 
@@ -42,6 +49,8 @@ static inline void *arena_copy(Arena *arena, const void *data, size_t size) {
 /* Takes back all that was allocated since `mark` was read from `arena->top`. The chunks stay, to be
  * used again. */
 static inline void arena_release(Arena *arena, ArenaMark mark) {
+    if (HAS_ADDRESS_SANITIZER)
+        arena_forbid_since(arena, mark);
     arena->top = mark;
 }
 

@@ -19,6 +19,22 @@
 #define PRINTF_LIKE(format_at, arguments_at)
 #endif
 
+/* Tells AddressSanitizer about memory that we hand out ourselves. */
+#ifdef __has_feature
+#if __has_feature(address_sanitizer)
+#define HAS_ADDRESS_SANITIZER 1
+#endif
+#endif
+#ifdef HAS_ADDRESS_SANITIZER
+#include <sanitizer/asan_interface.h>
+#define FORBID_MEMORY(start, size) ASAN_POISON_MEMORY_REGION(start, size)
+#define ALLOW_MEMORY(start, size) ASAN_UNPOISON_MEMORY_REGION(start, size)
+#else
+#define HAS_ADDRESS_SANITIZER 0
+#define FORBID_MEMORY(start, size) ((void)(start), (void)(size))
+#define ALLOW_MEMORY(start, size) ((void)(start), (void)(size))
+#endif
+
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
