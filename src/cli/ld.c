@@ -17,7 +17,7 @@ static const char help[] =
     "       gcc -B FOLDER-OF-THIS-LD ...\n"
     "\n"
     "Takes GNU ld's options for ELF, and refuses by name those that it does not support.\n"
-    "`asm link --help` lists the usual ones.\n"
+    "'asm link --help' lists the usual ones.\n"
     "ld: supported targets: elf64-x86-64 elf32-i386 binary\n";
 
 /* Takes one word from `*text`, in place: quotes group, and a backslash escapes. */

@@ -24,7 +24,7 @@ static bool write_all(int descriptor, AsmBuffer image) {
 static void become(AsmBuffer image, Words arguments) {
     const char *name = arguments.items[0];
     if (image.size < SELFMAG || memcmp(image.bytes, ELFMAG, SELFMAG) != 0) {
-        usage_error("only Linux programs can be run; `asm link` writes the others to a file");
+        usage_error("only Linux programs can be run; 'asm link' writes the others to a file");
         return;
     }
     int descriptor = memfd_create("asm-run", MFD_CLOEXEC);
@@ -52,7 +52,7 @@ int run_main(Pool *pool, Words words) {
     if (command.wants_help)
         return 0;
     if (command.link.output.path || command.link.kind == ASM_IMAGE_SHARED)
-        return !usage_error("`asm run` writes no file; use `asm link` for that");
+        return !usage_error("'asm run' writes no file; use 'asm link' for that");
     if (run_link_command(&command) != 0)
         return 1;
 

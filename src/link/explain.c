@@ -137,7 +137,7 @@ void explain_out_of_range(Linker *linker, const Site *site, uint64_t value) {
                                 (int64_t)value, bits)
                         .data,
                     bits < 32 ? "use a near jump rather than a short one"
-                              : "load its whole address with `mov rax, %s`, or put the largest "
+                              : "load its whole address with 'mov rax, %s', or put the largest "
                                 "data last");
     else
         refuse_site(linker, site,
@@ -148,7 +148,7 @@ void explain_out_of_range(Linker *linker, const Site *site, uint64_t value) {
                         .data,
                     bits < 32 ? "use a wider register or data size; for what is stored there, "
                                 "write [%s]"
-                              : "use a 64-bit register or `dq`, or `lea rax, [rel %s]`");
+                              : "use a 64-bit register or 'dq', or 'lea rax, [rel %s]'");
 }
 
 void check_entry_point(Linker *linker, const LinkSymbol *entry) {
@@ -165,10 +165,10 @@ void check_entry_point(Linker *linker, const LinkSymbol *entry) {
                "executable",
                TEXT_ARGS(name), TEXT_ARGS(section));
         if (text_equal(section, TEXT("text")))
-            report(job, ASM_NOTE, path, "put code after `section .text`, with the dot");
+            report(job, ASM_NOTE, path, "put code after 'section .text', with the dot");
         else
             report(job, ASM_NOTE, path,
-                   "put code after `section .text`, or give its section the `%s` attribute",
+                   "put code after 'section .text', or give its section the '%s' attribute",
                    linker->backend->code_attribute);
     }
 }

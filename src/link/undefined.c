@@ -15,8 +15,8 @@ static bool explain_local(Linker *linker, Text name) {
                 symbol->type == SYMBOL_SECTION || !text_equal(symbol->name, name))
                 continue;
             report(linker->job, ASM_NOTE, object->path,
-                   "'%.*s' is defined here, but is not global: add `global %.*s`, or in C remove "
-                   "`static`",
+                   "'%.*s' is defined here, but is not global: add 'global %.*s', or in C remove "
+                   "'static'",
                    TEXT_ARGS(name), TEXT_ARGS(name));
             return true;
         }

@@ -37,7 +37,7 @@ bool x86_is_sound(const X86Instruction *instruction, const X86Mode *mode) {
 bool x86_suggest(X86Inquiry *inquiry, const X86Instruction *mended, const char *remark) {
     if (!x86_is_sound(mended, inquiry->mode))
         return false;
-    x86_advise(inquiry, "%s `%s`%s", inquiry->explanation.advice.length ? "or" : "write",
+    x86_advise(inquiry, "%s '%s'%s", inquiry->explanation.advice.length ? "or" : "write",
                x86_spell_instruction(inquiry->arena, mended).data, remark);
     return true;
 }
@@ -86,17 +86,17 @@ static bool diagnose_mode(X86Inquiry *inquiry) {
     unsigned bits = inquiry->mode->bits;
     Culprit wide = find_register(instruction, X86_NEEDS_REX | X86_NEEDS_64_BITS | X86_IS_64_BITS);
     if (bits != 64 && wide.reg)
-        return x86_blame(inquiry, wide.operand, "`%s` exists only in 64-bit mode",
+        return x86_blame(inquiry, wide.operand, "'%s' exists only in 64-bit mode",
                          x86_register_name(wide.reg).data);
     if (inquiry->explanation.bits == 0)
         return false;
     for (unsigned at = 0; at < instruction->operand_count; at++) {
         if (x86_suggest_sizes(inquiry, at))
             return x86_blame(
-                inquiry, (int)at, "`%s` cannot take `%s` in %u-bit mode", inquiry->name,
+                inquiry, (int)at, "'%s' cannot take '%s' in %u-bit mode", inquiry->name,
                 x86_spell_operand(inquiry->arena, &instruction->operands[at]).data, bits);
     }
-    return x86_blame(inquiry, X86_NO_OPERAND, "`%s` is not valid in %u-bit mode",
+    return x86_blame(inquiry, X86_NO_OPERAND, "'%s' is not valid in %u-bit mode",
                      x86_spell_instruction(inquiry->arena, instruction).data, bits);
 }
 
@@ -106,9 +106,9 @@ static bool diagnose_cpu(X86Inquiry *inquiry) {
     X86Encoder encoder = {.instruction = inquiry->instruction, .mode = &mode};
     if (!x86_match(&encoder))
         return false;
-    x86_advise(inquiry, "`cpu default` allows every instruction");
+    x86_advise(inquiry, "'cpu default' allows every instruction");
     return x86_blame(inquiry, X86_NO_OPERAND,
-                     "the `cpu` directive rules out this form of `%s` (%s)", inquiry->name,
+                     "the 'cpu' directive rules out this form of '%s' (%s)", inquiry->name,
                      x86_strings + encoder.form->feature);
 }
 
@@ -117,7 +117,7 @@ static bool diagnose_encoding_prefix(X86Inquiry *inquiry) {
     X86Prefix prefix = plain.prefixes[X86_SLOT_ENCODING];
     plain.prefixes[X86_SLOT_ENCODING] = X86_NO_PREFIX;
     return x86_suggest(inquiry, &plain, "") &&
-           x86_blame(inquiry, X86_NO_OPERAND, "this instruction cannot be encoded with `%s`",
+           x86_blame(inquiry, X86_NO_OPERAND, "this instruction cannot be encoded with '%s'",
                      x86_prefixes[prefix].name);
 }
 
@@ -128,13 +128,13 @@ static void explain_high_byte(X86Inquiry *inquiry) {
         other = find_register(inquiry->instruction, X86_IS_64_BITS);
     const char *name = x86_register_name(high.reg).data;
     if (other.reg)
-        x86_blame(inquiry, high.operand, "`%s` cannot be used with `%s`, which needs a REX prefix",
+        x86_blame(inquiry, high.operand, "'%s' cannot be used with '%s', which needs a REX prefix",
                   name, x86_register_name(other.reg).data);
     else
-        x86_blame(inquiry, high.operand, "`%s` cannot be used with a REX prefix", name);
+        x86_blame(inquiry, high.operand, "'%s' cannot be used with a REX prefix", name);
     x86_advise(inquiry,
                "under REX, the codes of ah, ch, dh and bh mean spl, bpl, sil and dil; "
-               "move `%s` to al, bl, cl or dl first",
+               "move '%s' to al, bl, cl or dl first",
                name);
 }
 
@@ -149,7 +149,7 @@ static const Complaint complaints[X86_FAULT_COUNT] = {
                                     "this instruction cannot have that register in an address",
                                     "an address is made of 16-, 32- or 64-bit general registers"},
     [X86_FAULT_NO_RIP] = {true, "this instruction cannot have an address relative to rip",
-                          "load the address into a register with `lea` first"},
+                          "load the address into a register with 'lea' first"},
     [X86_FAULT_ADDRESS_SIZES] = {true, "the parts of this address differ in size",
                                  "use registers of one size, that of any a16, a32 or a64 prefix"},
     [X86_FAULT_ADDRESS_16] =
@@ -158,21 +158,21 @@ static const Complaint complaints[X86_FAULT_COUNT] = {
     [X86_FAULT_ADDRESS_16_IN_64] = {true, "64-bit mode has no 16-bit addresses",
                                     "use 64-bit registers in the address"},
     [X86_FAULT_DISPLACEMENT_SIZE] = {true, "this address cannot have a displacement of that size",
-                                     "to give the operand's size, put the keyword before the `[`"},
+                                     "to give the operand's size, put the keyword before the '['"},
     [X86_FAULT_SCALE] = {true, "an index can be multiplied only by 1, 2, 4 or 8",
-                         "compute the product in a register first, with `imul` or `lea`"},
+                         "compute the product in a register first, with 'imul' or 'lea'"},
     [X86_FAULT_TWO_INDEXES] =
         {true, "an address can have only one index",
-         "it is base + index*scale + number; compute the rest with `lea` first"},
+         "it is base + index*scale + number; compute the rest with 'lea' first"},
     [X86_FAULT_STACK_INDEX] =
         {true, "the stack pointer cannot be an index",
          "it can only be the base, with no multiplier; copy it to another register"},
     [X86_FAULT_SIZE_PREFIX] = {false, "the address-size prefix contradicts the instruction", ""},
-    [X86_FAULT_BND] = {false, "`bnd` and `nobnd` go only before a near call, return or jump", ""},
-    [X86_FAULT_REPNE] = {false, "`repne` before a call or a return would mean `bnd`",
-                         "write `bnd` if that is meant"},
+    [X86_FAULT_BND] = {false, "'bnd' and 'nobnd' go only before a near call, return or jump", ""},
+    [X86_FAULT_REPNE] = {false, "'repne' before a call or a return would mean 'bnd'",
+                         "write 'bnd' if that is meant"},
     [X86_FAULT_VEX2] = {false, "this instruction does not fit in a two-byte VEX prefix",
-                        "write `{vex}` for the shortest one that serves"},
+                        "write '{vex}' for the shortest one that serves"},
 };
 
 static bool diagnose_subtraction(X86Inquiry *inquiry, int at) {
@@ -180,8 +180,8 @@ static bool diagnose_subtraction(X86Inquiry *inquiry, int at) {
     for (unsigned i = 0; i < 2; i++) {
         if (memory->terms[i] && memory->scales[i] < 0) {
             const char *name = x86_register_name(memory->terms[i]).data;
-            x86_advise(inquiry, "negate `%s` first, with `neg`, and add it", name);
-            return x86_blame(inquiry, at, "an address cannot subtract the register `%s`", name);
+            x86_advise(inquiry, "negate '%s' first, with 'neg', and add it", name);
+            return x86_blame(inquiry, at, "an address cannot subtract the register '%s'", name);
         }
     }
     return false;
@@ -241,7 +241,7 @@ X86Explanation x86_explain_warning_in(Arena *arena, const X86Instruction *instru
         if (warning == X86_WARN_SIGNED_DWORD)
             x86_advise(&inquiry,
                        "the processor will use 0x%" PRIx64
-                       "; only `mov` to a register takes 64 bits",
+                       "; only 'mov' to a register takes 64 bits",
                        (uint64_t)sign_extend((uint64_t)value, 4));
         else
             x86_advise(&inquiry, "it is %" PRId64 " (0x%" PRIx64 ")", value, (uint64_t)value);

@@ -54,14 +54,14 @@ static bool suggest_mnemonic(X86Inquiry *inquiry, const char *start, const char 
 static bool diagnose_generation(X86Inquiry *inquiry) {
     const char *name = inquiry->name;
     if (suggest_mnemonic(inquiry, "v", name, ""))
-        return x86_blame(inquiry, X86_NO_OPERAND, "these operands need the AVX form of `%s`", name);
+        return x86_blame(inquiry, X86_NO_OPERAND, "these operands need the AVX form of '%s'", name);
     static const char endings[][3] = {"d", "q", "32", "64"};
     bool found = false;
     for (size_t i = 0; i < COUNT_OF(endings) && name[0] == 'v'; i++)
         found |= suggest_mnemonic(inquiry, name, endings[i], "");
     return found &&
            x86_blame(inquiry, X86_NO_OPERAND,
-                     "these operands need AVX-512, where `%s` has an element size in its name",
+                     "these operands need AVX-512, where '%s' has an element size in its name",
                      name);
 }
 
@@ -78,7 +78,7 @@ static bool diagnose_high_register(X86Inquiry *inquiry) {
     }
     return x86_is_sound(&mended, inquiry->mode) &&
            x86_blame(inquiry, blamed,
-                     "this form of `%s` has no EVEX encoding, so it reaches only registers 0 to 15",
+                     "this form of '%s' has no EVEX encoding, so it reaches only registers 0 to 15",
                      inquiry->name);
 }
 
@@ -100,9 +100,9 @@ static bool diagnose_count(X86Inquiry *inquiry) {
     int extra =
         instruction->operand_count > floor_log2(counts) ? (int)floor_log2(counts) : X86_NO_OPERAND;
     if (counts == 1)
-        return x86_blame(inquiry, extra, "`%s` takes no operands", inquiry->name);
+        return x86_blame(inquiry, extra, "'%s' takes no operands", inquiry->name);
     x86_list_nearest_forms(inquiry);
-    return x86_blame(inquiry, extra, "`%s` takes %s operand%s, not %u", inquiry->name, list,
+    return x86_blame(inquiry, extra, "'%s' takes %s operand%s, not %u", inquiry->name, list,
                      counts == 2 ? "" : "s", instruction->operand_count);
 }
 
@@ -125,7 +125,7 @@ static bool suggest_register(X86Inquiry *inquiry, unsigned at) {
     for (unsigned size = inquiry->mode->bits / 8U; size > 0; size /= 2) {
         mended.operands[at] = load.operands[0] = (X86Operand){.reg = resized(reg, size)};
         if (x86_is_sound(&load, inquiry->mode) && x86_is_sound(&mended, inquiry->mode)) {
-            x86_advise(inquiry, "go through a register, as in `%s` and then `%s`",
+            x86_advise(inquiry, "go through a register, as in '%s' and then '%s'",
                        x86_spell_instruction(inquiry->arena, &load).data,
                        x86_spell_instruction(inquiry->arena, &mended).data);
             return true;
@@ -151,7 +151,7 @@ static bool diagnose_missing_size(X86Inquiry *inquiry) {
     int at = x86_find_operand(inquiry->instruction, X86_MEMORY);
     return at != X86_NO_OPERAND && inquiry->instruction->operands[at].size == 0 &&
            x86_suggest_sizes(inquiry, (unsigned)at) &&
-           x86_blame(inquiry, at, "nothing says how large `%s` is", spell(inquiry, (unsigned)at));
+           x86_blame(inquiry, at, "nothing says how large '%s' is", spell(inquiry, (unsigned)at));
 }
 
 static bool diagnose_rounding(X86Inquiry *inquiry) {
@@ -168,7 +168,7 @@ static bool diagnose_rounding(X86Inquiry *inquiry) {
     mended.rounding =
         mended.rounding == X86_SUPPRESS_EXCEPTIONS ? X86_ROUND_NEAREST : X86_SUPPRESS_EXCEPTIONS;
     if (x86_suggest(inquiry, &mended, ""))
-        return x86_blame(inquiry, X86_NO_OPERAND, "`%s` takes %s", inquiry->name,
+        return x86_blame(inquiry, X86_NO_OPERAND, "'%s' takes %s", inquiry->name,
                          mended.rounding == X86_ROUND_NEAREST ? "{sae} only with a rounding mode"
                                                               : "{sae} but no rounding mode");
     mended.rounding = X86_NO_ROUNDING;
@@ -193,7 +193,7 @@ static bool diagnose_broadcast(X86Inquiry *inquiry, unsigned at) {
     }
     operand->broadcast = 0;
     return x86_suggest(inquiry, &mended, "") &&
-           x86_blame(inquiry, (int)at, "`%s` cannot broadcast this operand", inquiry->name);
+           x86_blame(inquiry, (int)at, "'%s' cannot broadcast this operand", inquiry->name);
 }
 
 /* Takes away the marks of one operand, a kind at a time. */
@@ -205,10 +205,10 @@ static bool diagnose_marks(X86Inquiry *inquiry, unsigned at) {
         return x86_blame(inquiry, (int)at, "only a vector register that is written can take {z}");
     operand->mask = X86_NO_REGISTER;
     if (x86_suggest(inquiry, &mended, ""))
-        return x86_blame(inquiry, (int)at, "`%s` cannot take a mask here", inquiry->name);
+        return x86_blame(inquiry, (int)at, "'%s' cannot take a mask here", inquiry->name);
     operand->flags &= (uint16_t) ~(X86_SHORT | X86_NEAR | X86_FAR | X86_TO | X86_REGISTER_SET);
     return x86_suggest(inquiry, &mended, "") &&
-           x86_blame(inquiry, (int)at, "`%s` cannot take `%s`", inquiry->name, spell(inquiry, at));
+           x86_blame(inquiry, (int)at, "'%s' cannot take '%s'", inquiry->name, spell(inquiry, at));
 }
 
 static bool diagnose_decorations(X86Inquiry *inquiry) {
@@ -231,7 +231,7 @@ static bool diagnose_fixed_register(X86Inquiry *inquiry) {
             mended.operands[at].reg = fixed;
             if ((fixed == X86_AL + 1 || fixed == X86_AX + 2) && x86_suggest(inquiry, &mended, ""))
                 return x86_blame(inquiry, (int)at,
-                                 "the only register that `%s` can take here is `%s`", inquiry->name,
+                                 "the only register that '%s' can take here is '%s'", inquiry->name,
                                  x86_register_name(fixed).data);
         }
     }
@@ -244,8 +244,8 @@ static bool diagnose_sizes(X86Inquiry *inquiry) {
     int blamed = X86_NO_OPERAND;
     if (strcmp(inquiry->name, "movzx") == 0 && count == 2 &&
         size_of(&instruction->operands[1]) == 4) {
-        x86_advise(inquiry, "a `mov` to a 32-bit register clears the upper half of its 64 bits");
-        return x86_blame(inquiry, 1, "`movzx` cannot take a 32-bit source");
+        x86_advise(inquiry, "a 'mov' to a 32-bit register clears the upper half of its 64 bits");
+        return x86_blame(inquiry, 1, "'movzx' cannot take a 32-bit source");
     }
     for (unsigned at = count; at-- > 0;) {
         if (x86_suggest_sizes(inquiry, at) && blamed == X86_NO_OPERAND)
@@ -266,9 +266,9 @@ static bool diagnose_sizes(X86Inquiry *inquiry) {
     unsigned size = size_of(&instruction->operands[at]);
     unsigned other_size = size_of(&instruction->operands[other]);
     if (other_size == 0 || other_size == size || (other_size > 8) != (size > 8))
-        return x86_blame(inquiry, blamed, "`%s` cannot take an operand of %u bits here",
+        return x86_blame(inquiry, blamed, "'%s' cannot take an operand of %u bits here",
                          inquiry->name, size * 8);
-    return x86_blame(inquiry, blamed, "the operands differ in size: `%s` is %u bits and `%s` is %u",
+    return x86_blame(inquiry, blamed, "the operands differ in size: '%s' is %u bits and '%s' is %u",
                      spell(inquiry, MIN(at, other)), 8 * (at < other ? size : other_size),
                      spell(inquiry, MAX(at, other)), 8 * (at < other ? other_size : size));
 }
@@ -284,18 +284,18 @@ static bool diagnose_constant(X86Inquiry *inquiry) {
         mended.operands[at] = (X86Operand){
             .kind = X86_MEMORY, .value_kind = written->value_kind, .size = written->size};
         if (x86_suggest(inquiry, &mended, " for the memory at that address"))
-            return x86_blame(inquiry, at, "`%s` cannot take an address as a constant here",
+            return x86_blame(inquiry, at, "'%s' cannot take an address as a constant here",
                              inquiry->name);
     }
     if (at == 0 && instruction->operand_count == 2) {
         mended.operands[0] = instruction->operands[1];
         mended.operands[1] = *written;
         if (x86_suggest(inquiry, &mended, "; the target comes first"))
-            return x86_blame(inquiry, at, "the first operand of `%s` cannot be a constant",
+            return x86_blame(inquiry, at, "the first operand of '%s' cannot be a constant",
                              inquiry->name);
     }
     return suggest_register(inquiry, (unsigned)at) &&
-           x86_blame(inquiry, at, "`%s` cannot take a constant here", inquiry->name);
+           x86_blame(inquiry, at, "'%s' cannot take a constant here", inquiry->name);
 }
 
 /* lea rax, rbx */
@@ -308,7 +308,7 @@ static bool diagnose_missing_brackets(X86Inquiry *inquiry) {
         mended.operands[at] = (X86Operand){
             .kind = X86_MEMORY, .terms = {written->reg}, .scales = {1}, .hinted = written->reg};
         if (x86_suggest(inquiry, &mended, " if it holds an address"))
-            return x86_blame(inquiry, (int)at, "`%s` cannot take the register `%s` here",
+            return x86_blame(inquiry, (int)at, "'%s' cannot take the register '%s' here",
                              inquiry->name, spell(inquiry, at));
     }
     return false;

@@ -34,19 +34,19 @@ static unsigned nearness(const X86Inquiry *inquiry, const X86Form *form) {
 
 void x86_list_nearest_forms(X86Inquiry *inquiry) {
     X86Mnemonic mnemonic = inquiry->instruction->mnemonic;
-    x86_blame(inquiry, X86_NO_OPERAND, "`%s` has no form for these operands", inquiry->name);
+    x86_blame(inquiry, X86_NO_OPERAND, "'%s' has no form for these operands", inquiry->name);
     unsigned listed = 0;
     for (unsigned score = 3 + 2 * X86_MAX_PARAMETERS; score > 0; score--) {
         for (unsigned i = x86_first_forms[mnemonic]; i < x86_first_forms[mnemonic + 1]; i++) {
             if (listed == MOST_FORMS_LISTED || nearness(inquiry, &x86_forms[i]) != score)
                 continue;
             size_t before = inquiry->explanation.advice.length;
-            x86_advise(inquiry, "it has `%s`",
+            x86_advise(inquiry, "it has '%s'",
                        x86_spell_form(inquiry->arena, mnemonic, &x86_forms[i]).data);
             listed += inquiry->explanation.advice.length != before;
         }
     }
     if (listed == 0)
-        x86_blame(inquiry, X86_NO_OPERAND, "`%s` does not exist in %u-bit mode", inquiry->name,
+        x86_blame(inquiry, X86_NO_OPERAND, "'%s' does not exist in %u-bit mode", inquiry->name,
                   inquiry->mode->bits);
 }

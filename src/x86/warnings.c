@@ -23,21 +23,21 @@ static const struct {
     [X86_WARN_DISPLACEMENT] =
         {"number-overflow", "the displacement does not fit in the address; its low bits are used"},
     [X86_WARN_ABSOLUTE] = {"ea-absolute",
-                           "a constant address cannot be relative to rip; write `[abs ...]`"},
+                           "a constant address cannot be relative to rip; write '[abs ...]'"},
     [X86_WARN_DISPLACEMENT_SIZE] =
         {"ea-dispsize", "this size of displacement is ignored in an address without registers"},
     [X86_WARN_REGISTER_SIZE] =
         {"regsize", "the size written before a register is not its own, and is ignored"},
     [X86_WARN_NOT_LOCKABLE] =
         {"prefix-lock-error",
-         "`lock` faults here: it needs an instruction that reads and writes memory"},
+         "'lock' faults here: it needs an instruction that reads and writes memory"},
     [X86_WARN_LOCKED_ALREADY] = {"prefix-lock-xchg",
-                                 "`xchg` with memory is locked even without `lock`"},
+                                 "'xchg' with memory is locked even without 'lock'"},
     [X86_WARN_ELISION] = {"prefix-hle", "this instruction cannot start or end a lock's elision"},
     [X86_WARN_ELISION_NEEDS_LOCK] = {"prefix-hle",
-                                     "`xacquire` and `xrelease` need `lock` with this instruction"},
+                                     "'xacquire' and 'xrelease' need 'lock' with this instruction"},
     [X86_WARN_BND_DROPPED] =
-        {"prefix-bnd", "a short `jmp` leaves the bound registers alone, so `bnd` is dropped"},
+        {"prefix-bnd", "a short 'jmp' leaves the bound registers alone, so 'bnd' is dropped"},
     [X86_WARN_OPERAND_SIZE] =
         {"prefix-opsize",
          "the operand-size prefix disagrees with the operands, and overrules them"},

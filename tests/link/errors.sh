@@ -61,7 +61,7 @@ for entry in _start main; do
     code dotless.asm "section text" "global $entry" "$entry: ret"
     refuses "'$entry' is in section 'text', which is not executable" "with the dot" -- dotless.asm
     code local.asm "$entry: ret"
-    refuses "there is no entry point" "add \`global $entry\`" -- local.asm
+    refuses "there is no entry point" "add 'global $entry'" -- local.asm
 done
 code pointer.asm "global _start" "_start: jmp [rel target]" "section .data" "target: dq _start"
 refuses "no code that would fix them" -- -static-pie pointer.asm

@@ -35,12 +35,12 @@ refuses "for Windows programs only" -- --subsystem console elf.o
 refuses "unknown subsystem 'dos'" -- --subsystem dos wide.obj
 
 lines entry.asm "main: ret"
-refuses "there is no entry point" "add \`global main\`" -- -f win64 entry.asm
+refuses "there is no entry point" "add 'global main'" -- -f win64 entry.asm
 lines entry.asm "global _main|_main: ret"
 refuses "there is no entry point" "'_main', with an underscore" -- -f win64 entry.asm
 refuses "the entry point 'go' is not defined" -- -f win64 -e go entry.asm
 lines entry.asm "global main|section .data|main: ret"
-refuses "'main' is in section '.data', which is not executable" "\`code\` attribute" -- -f win64 entry.asm
+refuses "'main' is in section '.data', which is not executable" "'code' attribute" -- -f win64 entry.asm
 
 lines low.asm "global start|start: mov eax, [value]|section .data|value: dd 1"
 for option in -shared -pie --subsystem=efi_application; do
@@ -53,7 +53,7 @@ lines huge.asm "global start|start: ret|section .bss|resb 1 << 31"
 refuses "past 2 GiB" -- -f win64 huge.asm
 
 lines library.asm "export area|area: ret"
-refuses "library.asm: error: cannot export 'area'" "add \`global area\`" -- -f win64 -shared library.asm
+refuses "library.asm: error: cannot export 'area'" "add 'global area'" -- -f win64 -shared library.asm
 lines bad.def "EXPORTS|one @70000"
 refuses "bad.def:2: error: expected an ordinal from 1 to 65535, not '@70000'" -- wide.obj bad.def
 lines bad.def "area"

@@ -246,8 +246,8 @@ void elf_copy_imported_data(ElfLink *elf, const Site *site) {
                     definition->size
                         ? "'%s' is protected data in a shared library, so it has no fixed address"
                         : "'%s' is data of no size in a shared library, so it has no fixed address",
-                    "load its address with `mov rax, [rel %s wrt ..got]`, or have the library say "
-                    "`global %s:data SIZE`");
+                    "load its address with 'mov rax, [rel %s wrt ..got]', or have the library say "
+                    "'global %s:data SIZE'");
         return;
     }
     uint64_t bits = definition->value | home_section(symbol).sh_addralign | SMALLEST_PAGE;

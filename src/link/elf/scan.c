@@ -22,12 +22,12 @@ static COLD void refuse_tls_mismatch(ElfLink *elf, const Site *site) {
                     "define it in section .tdata or .tbss");
     else if (text_equal(site->symbol->symbol->name, TEXT("errno")))
         refuse_site(elf->linker, site, "'%s' is thread-local, so it has no one address",
-                    wide ? "use `call __errno_location`, which leaves its address in rax"
-                         : "use `call __errno_location`, which leaves its address in eax");
+                    wide ? "use 'call __errno_location', which leaves its address in rax"
+                         : "use 'call __errno_location', which leaves its address in eax");
     else
         refuse_site(elf->linker, site, "'%s' is thread-local, so it has no one address",
-                    wide ? "use `mov rax, [rel %s wrt ..gottpoff]` and then [fs:rax]"
-                         : "use `mov eax, [%s wrt ..tlsie]` and then [gs:eax]");
+                    wide ? "use 'mov rax, [rel %s wrt ..gottpoff]' and then [fs:rax]"
+                         : "use 'mov eax, [%s wrt ..tlsie]' and then [gs:eax]");
 }
 
 static COLD void refuse_absolute(ElfLink *elf, const Site *site) {
@@ -38,13 +38,13 @@ static COLD void refuse_absolute(ElfLink *elf, const Site *site) {
                      : "the loader can write only a whole address: make it as wide as a pointer";
     else if (!elf->machine->wide)
         advice =
-            "with the GOT in ebx, use `lea eax, [ebx + %s wrt ..gotoff]` for a symbol of your "
-            "own and `mov eax, [ebx + %s wrt ..got]` for another module's; or link with -z notext";
+            "with the GOT in ebx, use 'lea eax, [ebx + %s wrt ..gotoff]' for a symbol of your "
+            "own and 'mov eax, [ebx + %s wrt ..got]' for another module's; or link with -z notext";
     else if (site->symbol->is_preemptible)
-        advice = "load the address with `mov rax, [rel %s wrt ..got]`; in C, compile with -fPIC";
+        advice = "load the address with 'mov rax, [rel %s wrt ..got]'; in C, compile with -fPIC";
     else
         advice =
-            "use `lea rax, [rel %s]` for the address, and [rel %s] or `default rel` for what is "
+            "use 'lea rax, [rel %s]' for the address, and [rel %s] or 'default rel' for what is "
             "stored there; in C, compile with -fPIC";
     refuse_site(elf->linker, site,
                 elf->is_shared ? "the absolute address of '%s' cannot be used in a shared library"
@@ -58,11 +58,11 @@ static COLD void refuse_relative(ElfLink *elf, const Site *site) {
         elf->linker, site,
         "'%s' may be in another module at run time, so its distance is not known",
         !elf->machine->wide
-            ? "with the GOT in ebx, use `call %s wrt ..plt` or `mov eax, [ebx + %s wrt ..got]`"
+            ? "with the GOT in ebx, use 'call %s wrt ..plt' or 'mov eax, [ebx + %s wrt ..got]'"
         : is_defined(site->symbol)
-            ? "load its address with `mov rax, [rel %s wrt ..got]`, or keep it to this "
-              "library with `global %s:data hidden`; in C, compile with -fPIC"
-            : "load its address with `mov rax, [rel %s wrt ..got]`; in C, compile with -fPIC");
+            ? "load its address with 'mov rax, [rel %s wrt ..got]', or keep it to this "
+              "library with 'global %s:data hidden'; in C, compile with -fPIC"
+            : "load its address with 'mov rax, [rel %s wrt ..got]'; in C, compile with -fPIC");
 }
 
 /* A function's address becomes that of its PLT entry, and data moves into the executable. A weak
@@ -113,7 +113,7 @@ static void scan_relative(ElfLink *elf, const Site *site) {
             refuse_site(elf->linker, site,
                         "'%s' is a constant, so its distance from "
                         "position-independent code is not known",
-                        "use `mov rax, %s` for its value");
+                        "use 'mov rax, %s' for its value");
     } else if (!elf->is_shared) {
         pin(elf, site);
     } else if (elf->machine->wide || !symbol->chunk ||
@@ -130,7 +130,7 @@ static void scan_direct(ElfLink *elf, const Site *site, Origin origin) {
         refuse_site(elf->linker, site,
                     "the offset of '%s' from the thread pointer is known only to "
                     "the loader",
-                    "use `wrt ..gottpoff`; in C, compile with -fPIC");
+                    "use 'wrt ..gottpoff'; in C, compile with -fPIC");
     else if (origin == ORIGIN_PLACE || origin == ORIGIN_GOT)
         scan_relative(elf, site);
 }
@@ -142,7 +142,7 @@ static void scan_slot(ElfLink *elf, const Site *site, Term term, Origin origin) 
                     "in position-independent code",
                     "count from the GOT in ebx; in C, compile with -fPIC");
     else if (term == TERM_DESCRIPTOR_SLOTS && !elf->is_shared)
-        refuse_site(elf->linker, site, "the TLS descriptor of '%s' is not loaded by `lea`", NULL);
+        refuse_site(elf->linker, site, "the TLS descriptor of '%s' is not loaded by 'lea'", NULL);
     else
         elf_add_entry(elf, site->symbol, (EntryKind)term);
 }

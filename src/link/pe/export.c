@@ -93,7 +93,7 @@ static int compare_names(const void *first, const void *second) {
 static uint32_t assign_ordinals(PeLink *pe, Exports *exports) {
     if (exports->count > UINT16_MAX)
         report_fatal(pe->job, NULL,
-                     "a DLL can export 65,535 symbols, not %zu: choose them with `export`",
+                     "a DLL can export 65,535 symbols, not %zu: choose them with 'export'",
                      exports->count);
     bool *is_taken = ARENA_ARRAY(&pe->job->arena, bool, UINT16_MAX + 1);
     FOR_EACH (const Export, export, exports) {

@@ -92,7 +92,7 @@ const char *pe_explain_name(Linker *linker, Text name) {
         return explain_decoration(pe, name);
     return text_format(&pe->job->arena,
                        "it is data in %s, and only its address can be imported: load that with "
-                       "`mov %s%s]`, or in C declare it __declspec(dllimport)",
+                       "'mov %s%s]', or in C declare it __declspec(dllimport)",
                        library, pe->wide ? "rax, [rel " : "eax, [", slot.data)
         .data;
 }

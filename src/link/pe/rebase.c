@@ -19,7 +19,7 @@ static void check_indirect_call(PeLink *pe, const Site *site) {
         site->symbol->input->archive &&
         pe_find_definition(pe, pe_slot_name(pe, site->symbol->symbol->name)))
         refuse_site(pe->linker, site, "'%s' is a function, not a pointer to one",
-                    "write `call %s`, or `call [" IMPORT_PREFIX "%s]`");
+                    "write 'call %s', or 'call [" IMPORT_PREFIX "%s]'");
 }
 
 /* A call to a weak symbol that is not there is never made, and need not reach address 0. */
@@ -68,8 +68,8 @@ void pe_scan(Linker *linker, const Site *site) {
         require_fixed_base(pe, site,
                            "the address of '%s' may not fit in 32 bits, since this image may be "
                            "loaded anywhere",
-                           "use `lea rax, [rel %s]` for its address and `[rel %s]` for what is "
-                           "there; `default rel` does the second for a whole file");
+                           "use 'lea rax, [rel %s]' for its address and '[rel %s]' for what is "
+                           "there; 'default rel' does the second for a whole file");
     }
 }
 

@@ -16,35 +16,35 @@ static void assert_explains(Job *job, const X86Instruction *instruction, int ope
 
 JOB_TEST(sizes) {
     assert_explains(job, INSTRUCTION("mov", reg("r12"), reg("eax")), 1,
-                    "`r12` is 64 bits and `eax` is 32", "`mov r12d, eax`\nor `movsxd r12, eax`");
-    assert_explains(job, INSTRUCTION("inc", at("rax")), 0, "nothing says how large `[rax]` is",
-                    "`inc dword [rax]`");
-    assert_explains(job, INSTRUCTION("sete", reg("eax")), 0, "32 bits", "`sete al`");
+                    "'r12' is 64 bits and 'eax' is 32", "'mov r12d, eax'\nor 'movsxd r12, eax'");
+    assert_explains(job, INSTRUCTION("inc", at("rax")), 0, "nothing says how large '[rax]' is",
+                    "'inc dword [rax]'");
+    assert_explains(job, INSTRUCTION("sete", reg("eax")), 0, "32 bits", "'sete al'");
     assert_explains(job, INSTRUCTION("movzx", reg("rax"), reg("eax")), 1, "32-bit source",
                     "clears the upper half");
 }
 
 JOB_TEST(kinds_of_operand) {
     assert_explains(job, INSTRUCTION("add", sized(4, at("rcx")), at("rbx")), 1,
-                    "only one memory operand", "`mov edx, [rbx]` and then `add dword [rcx], edx`");
+                    "only one memory operand", "'mov edx, [rbx]' and then 'add dword [rcx], edx'");
     assert_explains(job, INSTRUCTION("div", constant(10)), 0, "cannot take a constant",
-                    "`div rcx`");
+                    "'div rcx'");
     assert_explains(job, INSTRUCTION("cmp", constant(5), reg("eax")), 0, "first operand",
-                    "`cmp eax, 5`");
+                    "'cmp eax, 5'");
     assert_explains(job, INSTRUCTION("shl", reg("eax"), reg("ebx")), 1, "only register",
-                    "`shl eax, cl`");
-    assert_explains(job, INSTRUCTION("lea", reg("rax"), reg("rbx")), 1, "register `rbx`",
-                    "`lea rax, [rbx]`");
+                    "'shl eax, cl'");
+    assert_explains(job, INSTRUCTION("lea", reg("rax"), reg("rbx")), 1, "register 'rbx'",
+                    "'lea rax, [rbx]'");
     assert_explains(job, INSTRUCTION("mul", reg("eax"), reg("ebx")), 1, "takes 1 operand, not 2",
-                    "`mul r32/m32`");
+                    "'mul r32/m32'");
     assert_explains(job, INSTRUCTION("addsd", reg("xmm0"), constant(1)), X86_NO_OPERAND, "no form",
-                    "`addsd xmm, xmm/m64`");
+                    "'addsd xmm, xmm/m64'");
 }
 
 JOB_TEST(registers_and_addresses) {
     X86Operand zero = constant(0);
     assert_explains(job, INSTRUCTION("mov", reg("ah"), at("r8")), 0,
-                    "`ah` cannot be used with `r8`", "REX");
+                    "'ah' cannot be used with 'r8'", "REX");
     assert_explains(job, INSTRUCTION("lea", reg("rax"), address("rax", "rsp", 2, zero)), 1,
                     "cannot be an index", "base");
     assert_explains(job, INSTRUCTION("lea", reg("rax"), address("rax", "rbx", 3, zero)), 1,
@@ -59,21 +59,21 @@ JOB_TEST(vectors) {
     X86Operand broadcast = at("rax");
     broadcast.broadcast = 8;
     assert_explains(job, INSTRUCTION("addps", reg("ymm0"), reg("ymm1")), X86_NO_OPERAND, "AVX",
-                    "`vaddps ymm0, ymm1`");
+                    "'vaddps ymm0, ymm1'");
     assert_explains(job, INSTRUCTION("vpand", reg("zmm0"), reg("zmm1")), X86_NO_OPERAND, "AVX-512",
-                    "`vpandd");
+                    "'vpandd");
     assert_explains(job, INSTRUCTION("vphaddw", reg("xmm0"), reg("xmm16")), 1, "0 to 15", "");
     assert_explains(job, INSTRUCTION("vaddps", reg("zmm0"), broadcast), 1, "broadcast", "{1to16}");
 }
 
 JOB_TEST(modes) {
     const X86Instruction *push = INSTRUCTION("push", reg("eax"));
-    assert_explains(job, push, 0, "in 64-bit mode", "`push rax`");
+    assert_explains(job, push, 0, "in 64-bit mode", "'push rax'");
     assert_int_equal(x86_explain_failure(&job->arena, push, &LONG_MODE).bits, 32);
 
     X86Explanation wide =
         x86_explain_failure(&job->arena, INSTRUCTION("inc", reg("r8d")), &(X86Mode){.bits = 32});
-    assert_string_equal(wide.reason.data, "`r8d` exists only in 64-bit mode");
+    assert_string_equal(wide.reason.data, "'r8d' exists only in 64-bit mode");
     assert_int_equal(wide.bits, 64);
 }
 
