@@ -75,7 +75,13 @@ static COLD bool redefine(Assembler *as, const Label *label, Token name, Positio
                         TEXT_ARGS(text));
     if (!same_address(as, label->position, position)) {
         error_at(as->unit, at_token(name), "'%.*s' is defined twice", TEXT_ARGS(text));
-        note_at(as->unit, label->where.place, "the first definition is here");
+        Place first = label->where.place, here = messages_where(as->unit).place;
+        if (first.line == here.line && first.view == here.view)
+            note_at(as->unit, NO_PLACE,
+                    "this line is read more than once; in a macro, '%%%%%s' is new at each call",
+                    unit_spell_token(as->unit, name));
+        else
+            note_at(as->unit, first, "the first definition is here");
         return false;
     }
     /* Whether the two are still equal after layout shows only by reading again. */
@@ -166,7 +172,7 @@ static NOINLINE const Token *parse_other_operand(Assembler *as, const Token *at,
         report_bad_operand(as, at);
         return NULL;
     }
-    warn_at(as->unit, WARN_PTR, at_token(*at), "'ptr' is MASM's; in NASM syntax leave it out");
+    warn_at(as->unit, WARN_PTR, at_token(*at), "'ptr' is MASM syntax; leave it out");
     op->id = use_label(as, *at);
     return at + 1;
 }

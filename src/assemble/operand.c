@@ -175,8 +175,7 @@ static inline const Token *read_modifiers(Assembler *as, const Token *at, X86Ope
         else if (outer_flags[keyword.kind])
             operand->flags |= outer_flags[keyword.kind];
         else if (keyword.kind == KEYWORD_PTR && at[1].kind == TOKEN_LEFT_BRACKET)
-            warn_at(as->unit, WARN_PTR, at_token(*at),
-                    "'ptr' is MASM's; in NASM syntax leave it out");
+            warn_at(as->unit, WARN_PTR, at_token(*at), "'ptr' is MASM syntax; leave it out");
         else
             return at;
     }

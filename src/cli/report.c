@@ -38,11 +38,40 @@ static bool continues_character(char byte) {
     return ((unsigned char)byte & 0xc0) == 0x80;
 }
 
-/* Control characters from a source must not reach the terminal. */
+/* The length of the well-formed UTF-8 character at the start of `bytes`, or 0. */
+static size_t character_length(const char *bytes, size_t available) {
+    const unsigned char *text = (const unsigned char *)bytes;
+    size_t length = *text < 0x80 ? 1 : *text < 0xc2 ? 0 : *text < 0xe0 ? 2 : *text < 0xf0 ? 3 : 4;
+    if (length > available || *text > 0xf4 || (*text == 0xe0 && text[1] < 0xa0) ||
+        (*text == 0xed && text[1] > 0x9f) || (*text == 0xf0 && text[1] < 0x90) ||
+        (*text == 0xf4 && text[1] > 0x8f))
+        return 0;
+    for (size_t i = 1; i < length; i++)
+        if (!continues_character(bytes[i]))
+            return 0;
+    return length;
+}
+
+static bool is_control(const unsigned char *text) {
+    return (*text < ' ' && *text != '\t') || *text == 0x7f || (*text == 0xc2 && text[1] < 0xa0);
+}
+
+/* Control characters from a source must not reach the terminal, nor bytes that are not text. */
 static void print_safely(FILE *stream, const char *text, size_t length) {
-    for (size_t i = 0; i < length; i++) {
-        unsigned char byte = (unsigned char)text[i];
-        fputc((byte < ' ' && byte != '\t') || byte == 0x7f ? '?' : byte, stream);
+    for (size_t at = 0, size; at < length; at += size ? size : 1) {
+        size = character_length(text + at, length - at);
+        if (size == 0 || is_control((const unsigned char *)text + at))
+            fputc('?', stream);
+        else
+            fwrite(text + at, 1, size, stream);
+    }
+}
+
+/* Prints `mark` under each character, but a tab under a tab. */
+static void print_under(FILE *stream, const char *text, size_t length, char mark) {
+    for (size_t at = 0, size; at < length; at += size ? size : 1) {
+        size = character_length(text + at, length - at);
+        fputc(text[at] == '\t' ? '\t' : mark, stream);
     }
 }
 
@@ -62,13 +91,13 @@ static void print_excerpt(FILE *stream, const AsmDiagnostic *diagnostic, const P
     if (diagnostic->column == 0 || fault > end)
         return;
     fprintf(stream, "%*s| %s", margin, "", palette->caret);
-    for (size_t i = start; i < fault; i++)
-        if (!continues_character(text[i]))
-            fputc(text[i] == '\t' ? '\t' : ' ', stream);
+    print_under(stream, text + start, fault - start, ' ');
     fputc('^', stream);
-    for (size_t i = fault + 1; i < fault + diagnostic->width && i < end; i++)
-        if (!continues_character(text[i]))
-            fputc('~', stream);
+    size_t stop = fault + diagnostic->width < end ? fault + diagnostic->width : end;
+    for (fault++; fault < stop && continues_character(text[fault]);)
+        fault++;
+    if (fault < stop)
+        print_under(stream, text + fault, stop - fault, '~');
     fprintf(stream, "%s\n", palette->plain);
 }
 
@@ -113,24 +142,12 @@ static void print_for_people(FILE *stream, ReportStyle style, const AsmDiagnosti
         print_excerpt(stream, diagnostic, &palette);
 }
 
-/* The length of the well-formed UTF-8 character at `text`, or 0. */
-static size_t character_length(const unsigned char *text) {
-    size_t length = *text < 0x80 ? 1 : *text < 0xc2 ? 0 : *text < 0xe0 ? 2 : *text < 0xf0 ? 3 : 4;
-    if (*text > 0xf4 || (*text == 0xe0 && text[1] < 0xa0) || (*text == 0xed && text[1] > 0x9f) ||
-        (*text == 0xf0 && text[1] < 0x90) || (*text == 0xf4 && text[1] > 0x8f))
-        return 0;
-    for (size_t i = 1; i < length; i++)
-        if (!continues_character((char)text[i]))
-            return 0;
-    return length;
-}
-
 static void print_json_member(FILE *stream, const char *name, const char *value) {
     if (!value)
         return;
     fprintf(stream, ",\"%s\":\"", name);
     for (const unsigned char *at = (const unsigned char *)value; *at;) {
-        size_t length = character_length(at);
+        size_t length = character_length((const char *)at, SIZE_MAX);
         if (length == 0 || *at < ' ' || *at == '"' || *at == '\\')
             fprintf(stream, "\\u%04x", *at++);
         else

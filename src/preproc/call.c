@@ -83,11 +83,23 @@ static COLD void warn_of_count(Preproc *pp, const Request *request, Overloads ov
     const MultiMacro *macro;
     while ((macro = next_overload(&overloads)) && macro->in_progress) {
     }
-    if (macro)
+    if (!macro)
+        return;
+    const char *name = unit_spell_token(pp->unit, request->name);
+    Arity arity = macro->arity;
+    bool is_short = request->count < arity.fewest, is_exact = arity.fewest == arity.most;
+    uint32_t wanted = is_short ? arity.fewest : arity.most;
+    if (next_overload(&overloads))
         warn_at(pp->unit, WARN_ARGUMENTS_MULTI, at_token(request->name),
-                "macro '%s' is not defined for %u argument%s",
-                unit_spell_token(pp->unit, request->name), request->count,
+                "no macro '%s' takes %u argument%s", name, request->count,
                 request->count == 1 ? "" : "s");
+    else
+        warn_at(pp->unit, WARN_ARGUMENTS_MULTI, at_token(request->name),
+                "macro '%s' takes %s%u argument%s, not %u", name,
+                is_exact && !arity.is_greedy ? ""
+                : is_short                   ? "at least "
+                                             : "at most ",
+                wanted, wanted == 1 ? "" : "s", request->count);
 }
 
 static inline MultiMacro *match(Preproc *pp, Request *request, Overloads overloads) {

@@ -130,6 +130,11 @@ bool preproc_next(Preproc *pp, Tokens *tokens) {
     return true;
 }
 
+bool preproc_is_macro(Preproc *pp, Atom name) {
+    Overloads overloads = overloads_of(pp, name);
+    return next_overload(&overloads) != NULL;
+}
+
 uint64_t preproc_line_count(const Preproc *pp) {
     return pp->line_count;
 }

@@ -55,6 +55,9 @@ bool preproc_next(Preproc *pp, Tokens *line);
  */
 Place preproc_origin(const Preproc *pp);
 
+/* Whether a multi-line macro now goes by this name. */
+bool preproc_is_macro(Preproc *pp, Atom name);
+
 /* How many lines this pass has read, with those of macros. */
 uint64_t preproc_line_count(const Preproc *pp);
 

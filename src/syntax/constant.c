@@ -8,6 +8,8 @@ const Token *parse_integer(Unit *unit, const Token *at, int64_t *number) {
         at->kind == TOKEN_INTEGER ? NUMBER_FINE : parse_number(unit_text(unit, at->value), &value);
     if (outcome == NUMBER_MALFORMED) {
         error_at(unit, at_token(*at), "'%s' is not a valid number", unit_spell_token(unit, *at));
+        if (*unit_text(unit, at->value).data == '$')
+            note_at(unit, NO_PLACE, "a '$' before a constant is AT&T syntax; leave it out");
         return NULL;
     }
     if (outcome == NUMBER_TOO_BIG)

@@ -1,7 +1,9 @@
-#include "syntax/lookalike.h"
 #include "syntax/unit.h"
 
 enum { MOST_WARNINGS = 100, LONGEST_MESSAGE = 2000, LONGEST_EXPANSION = 200 };
+
+/* Repeats do not count against the limit on errors, but each takes time to explain. */
+enum { REPEATS_PER_ERROR = 100 };
 
 void messages_restart(Unit *unit) {
     Messages *messages = &unit->messages;
@@ -33,16 +35,57 @@ static const char *keep_text(Unit *unit, Text text, size_t longest) {
     return text_format(&unit->job->arena, "%.*s%s", TEXT_ARGS(text), cut ? "..." : "").data;
 }
 
+static bool is_same_line(Where a, Where b) {
+    return a.place.line == b.place.line && a.place.view == b.place.view && a.site == b.site;
+}
+
+/* One spot in a loop may fail with other values each time. What the source prints with %warning or
+ * %error has no columns, so all of that is shown. */
+static bool is_repeat(const Message *earlier, const Message *message, Text text) {
+    Place a = earlier->where.place, b = message->where.place;
+    if (earlier->severity != message->severity || a.line != b.line || a.view != b.view)
+        return false;
+    return text_equal(text_of(earlier->text), text) ||
+           (earlier->where.site == message->where.site && earlier->warning == message->warning &&
+            message->columns.first && earlier->columns.first == message->columns.first);
+}
+
 /* A line in a macro or a loop that fails again in the same way only adds to a count. */
-static bool fold_repeat(Messages *messages, Where where, Text text) {
+static bool fold_repeat(Messages *messages, const Message *message, Text text, bool is_counted) {
     FOR_EACH (Message, earlier, &messages->held)
-        if (earlier->severity != ASM_NOTE && earlier->where.place.line == where.place.line &&
-            earlier->where.place.view == where.place.view &&
-            text_equal(text_of(earlier->text), text)) {
-            earlier->repeats++;
+        if (is_repeat(earlier, message, text)) {
+            earlier->repeats += is_counted;
             return true;
         }
     return false;
+}
+
+/* Takes back a message and its notes. */
+static void withdraw(Messages *messages, size_t index) {
+    Message *held = messages->held.items;
+    size_t end = index + 1;
+    while (end < messages->held.count && held[end].severity == ASM_NOTE)
+        end++;
+    --*(held[index].severity == ASM_ERROR ? &messages->error_count : &messages->warning_count);
+    memmove(held + index, held + end, (messages->held.count - end) * sizeof *held);
+    messages->held.count -= end - index;
+}
+
+/* An error replaces the warnings of its line. One that a macro did not fit is the cause of the
+ * error, which takes its words. */
+static void replace_warnings(Unit *unit, Message *error, Text *text) {
+    Messages *messages = &unit->messages;
+    for (size_t i = messages->held.count; i-- > 0;) {
+        const Message *earlier = &messages->held.items[i];
+        if (earlier->severity != ASM_WARNING || !is_same_line(earlier->where, error->where))
+            continue;
+        Warning class = warning_named(earlier->warning);
+        if (class == WARN_ARGUMENTS_MULTI || class == WARN_ARGUMENTS_SINGLE) {
+            *text = text_of(earlier->text);
+            error->columns = earlier->columns;
+        }
+        withdraw(messages, i);
+    }
 }
 
 /* Where the user wrote the line: a built-in macro's lines count as that of its call. */
@@ -59,16 +102,22 @@ static bool hold(Unit *unit, Message message, Text text) {
     Messages *messages = &unit->messages;
     Where true_where = messages_where(unit);
     message.where = leave_built_in_macros(unit, true_where, &message.columns);
-    messages->last_was_dropped = fold_repeat(messages, message.where, text);
+    message.is_late = messages->recalled != NULL;
+    bool is_own_line = message.where.site == true_where.site;
+    const char *own_words = text.data;
+    if (message.severity == ASM_ERROR && !message.warning)
+        replace_warnings(unit, &message, &text);
+    messages->last_was_dropped = fold_repeat(messages, &message, text, is_own_line);
     if (messages->last_was_dropped)
         return false;
     message.text = keep_text(unit, text, LONGEST_MESSAGE);
-    if (messages->expansion.count > 0 && message.where.site == true_where.site) {
+    if (messages->expansion.count > 0 && is_own_line) {
         Tokens shown = {messages->expansion.items,
                         MIN(messages->expansion.count, LONGEST_EXPANSION)};
         message.expansion = keep_text(unit, unit_spell(unit, shown), LONGEST_EXPANSION);
     }
     VECTOR_PUSH(unit->job, &messages->held, message);
+    messages->last_was_dropped = text.data != own_words; /* its notes no longer apply */
     return true;
 }
 
@@ -85,8 +134,10 @@ static void hold_error(Unit *unit, Message message, Text text, bool is_certain) 
         return;
     messages->line_failed = !message.warning;
     messages->certain_error_count += is_certain;
-    if (messages->error_count < unit->limits[LIMIT_ERRORS]) {
-        messages->error_count += hold(unit, message, text);
+    if (messages->error_count < unit->limits[LIMIT_ERRORS] &&
+        messages->certain_error_count / REPEATS_PER_ERROR < unit->limits[LIMIT_ERRORS]) {
+        bool is_new = hold(unit, message, text);
+        messages->error_count += is_new;
     } else if (is_certain) {
         messages->recalled = &(Where){0};
         fatal_at(unit, WHOLE_LINE, "too many errors; raise --limit-errors to see the rest");
@@ -143,37 +194,23 @@ void note_at(Unit *unit, Place place, const char *format, ...) {
     VECTOR_PUSH(unit->job, &unit->messages.held, note);
 }
 
-static bool error_stray(Unit *unit, Token token) {
-    Text text = unit_text(unit, token.value);
-    uint8_t first = (uint8_t)*text.data;
-    if (first == '#' || text_starts_with(text, TEXT("//")))
-        return error_at(unit, at_token(token), "unexpected '#'; a comment starts with ';'");
-    if (first < ' ' || first == 0x7f)
-        return error_at(unit, at_token(token), "control character 0x%02x in the source%s", first,
-                        first ? "" : "; if the file is UTF-16, save it as UTF-8");
-    WideCharacter wide = first >= 0x80 ? read_wide_character(text) : (WideCharacter){0};
-    if (!wide.lookalike)
-        return error_at(unit, at_token(token), "unexpected '%.*s'", TEXT_ARGS(text));
-    if (!wide.lookalike->replacement)
-        return error_at(unit, at_token(token), "%s (U+%04X) in the code; delete it",
-                        wide.lookalike->name, (unsigned)wide.code);
-    return error_at(unit, at_token(token), "%s %.*s (U+%04X) in the code; type %c instead",
-                    wide.lookalike->name, TEXT_ARGS(text), (unsigned)wide.code,
-                    wide.lookalike->replacement);
+void messages_suspect(Unit *unit, uint32_t name) {
+    if (!unit->messages.last_was_dropped)
+        VECTOR_LAST(&unit->messages.held).suspect = name;
 }
 
-bool error_expected(Unit *unit, const char *what, Token found) {
-    if (found.kind == TOKEN_STRAY)
-        return error_stray(unit, found);
-    if (found.kind == TOKEN_OPEN_STRING)
-        return error_at(unit, at_token(found), "this string has no closing %c",
-                        *unit_text(unit, found.value).data);
-    if (found.kind == TOKEN_SIGNED_SLASH && found.spaced)
-        return error_at(unit, at_token(found), "unexpected '//'; a comment starts with ';'");
-    if (found.kind == TOKEN_END)
-        return error_at(unit, at_token(found), "expected %s before the end of the line", what);
-    return error_at(unit, at_token(found), "expected %s, found '%s'", what,
-                    unit_spell_token(unit, found));
+bool messages_make_way(Unit *unit, uint32_t name) {
+    Messages *messages = &unit->messages;
+    Where where = leave_built_in_macros(unit, messages_where(unit), &(Columns){0});
+    bool is_free = true;
+    for (size_t i = messages->held.count; i-- > 0;) {
+        const Message *message = &messages->held.items[i];
+        if (message->suspect == name)
+            withdraw(messages, i);
+        else if (message->severity == ASM_ERROR && !message->warning && !message->is_late)
+            is_free &= !is_same_line(message->where, where);
+    }
+    return is_free;
 }
 
 void messages_set_warning(Unit *unit, Text setting) {

@@ -43,6 +43,8 @@ typedef struct Message {
     Where where;
     Columns columns;
     uint64_t repeats;
+    uint32_t suspect; /* see messages_suspect */
+    bool is_late;     /* its line was recalled */
 } Message;
 
 typedef struct Messages {
@@ -95,6 +97,17 @@ COLD void note_at(Unit *unit, Place place, const char *format, ...) PRINTF_LIKE(
 
 /* "expected WHAT, found TOKEN", or something better if the token is a mistake in itself. */
 COLD bool error_expected(Unit *unit, const char *what, Token found);
+
+/* The source of the line at hand from a column on, or nothing if it has no such column. */
+Text source_from(Unit *unit, uint16_t column);
+
+/* Says that the error just given may only follow from a name that is not defined so far. `name` is
+ * any number but 0 that stands for it. */
+void messages_suspect(Unit *unit, uint32_t name);
+
+/* The name, first used on the line at hand, is indeed not defined: takes back the errors that
+ * followed from it. Returns false if the line has another error, from which this one follows. */
+bool messages_make_way(Unit *unit, uint32_t name);
 
 /* Obeys the text of a -w option or a [warning] directive, `push` and `pop` included. */
 void messages_set_warning(Unit *unit, Text setting);

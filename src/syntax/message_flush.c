@@ -68,7 +68,7 @@ static bool is_shown(Unit *unit, size_t index, size_t count, const char *what) {
     return false;
 }
 
-static void send_chain(Unit *unit, const Steps *steps, size_t outermost_call) {
+static void send_calls(Unit *unit, const Steps *steps, size_t outermost_call) {
     for (size_t i = 0; i < outermost_call; i++) {
         Step step = steps->items[outermost_call - 1 - i];
         if (is_shown(unit, i, outermost_call, "macro calls"))
@@ -76,6 +76,9 @@ static void send_chain(Unit *unit, const Steps *steps, size_t outermost_call) {
                       text_format(&unit->line_arena, "in macro '%.*s'",
                                   TEXT_ARGS(unit_text(unit, step.macro))));
     }
+}
+
+static void send_includes(Unit *unit, const Steps *steps, size_t outermost_call) {
     size_t includes = steps->count - outermost_call - 1;
     for (size_t i = 0; i < includes; i++) {
         Step step = steps->items[outermost_call + 1 + i];
@@ -85,28 +88,46 @@ static void send_chain(Unit *unit, const Steps *steps, size_t outermost_call) {
     }
 }
 
-static void send_message(Unit *unit, const Message *message, Steps *steps) {
+/* Whether the expansion is more than the line without its comment and its spaces. */
+static bool is_news(Text line, const char *expansion) {
+    for (size_t i = 0; i < line.length && (*expansion || line.data[i] != ';'); i++) {
+        expansion += strspn(expansion, " \t");
+        if (line.data[i] != ' ' && line.data[i] != '\t' &&
+            (!*expansion || line.data[i] != *expansion++))
+            return true;
+    }
+    return *expansion;
+}
+
+/* Returns the next message to send: notes with no place of their own go out with this one. */
+static const Message *send_message(Unit *unit, const Message *message, Steps *steps) {
+    const Message *next = message + 1, *last = &VECTOR_LAST(&unit->messages.held);
     collect_steps(unit, message, steps);
     size_t outermost_call = 0;
     while (steps->items[outermost_call].macro != NO_ATOM)
         outermost_call++;
     AsmDiagnostic diagnostic = {message->severity, message->text, .warning = message->warning};
     send(unit, diagnostic, steps->items[outermost_call], true);
-    send_chain(unit, steps, outermost_call);
-    if (message->expansion)
+    send_calls(unit, steps, outermost_call);
+    if (message->expansion &&
+        is_news(sources_line_text(&unit->sources, message->where.place), message->expansion))
         send_note(unit, (Step){0}, false,
                   text_format(&unit->line_arena, "the line expands to: %s", message->expansion));
+    for (; next <= last && next->severity == ASM_NOTE && !next->where.place.line; next++)
+        send_note(unit, (Step){0}, false, text_of(next->text));
     if (message->repeats)
         send_note(unit, (Step){0}, false,
-                  text_format(&unit->line_arena,
-                              "this line gives the same message %" PRIu64 " more time%s",
-                              message->repeats, message->repeats > 1 ? "s" : ""));
+                  text_format(&unit->line_arena, "this line gives %" PRIu64 " more like this",
+                              message->repeats));
+    send_includes(unit, steps, outermost_call);
+    return next;
 }
 
 void messages_flush(Unit *unit) {
     Steps steps = {0};
-    FOR_EACH (const Message, message, &unit->messages.held)
-        send_message(unit, message, &steps);
+    const Message *held = unit->messages.held.items;
+    for (size_t i = 0; i < unit->messages.held.count;)
+        i = (size_t)(send_message(unit, held + i, &steps) - held);
     unit->messages.held.count = 0;
     job_free(unit->job, steps.items);
 }

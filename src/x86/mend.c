@@ -294,7 +294,10 @@ static bool diagnose_constant(X86Inquiry *inquiry) {
             return x86_blame(inquiry, at, "the first operand of '%s' cannot be a constant",
                              inquiry->name);
     }
-    return suggest_register(inquiry, (unsigned)at) &&
+    mended = *instruction;
+    mended.operands[at] = (X86Operand){.kind = X86_MEMORY, .value_kind = X86_RELOCATABLE};
+    return (suggest_register(inquiry, (unsigned)at) ||
+            (at > 0 && x86_suggest(inquiry, &mended, ", with the constant in a data section"))) &&
            x86_blame(inquiry, at, "'%s' cannot take a constant here", inquiry->name);
 }
 
@@ -314,8 +317,41 @@ static bool diagnose_missing_brackets(X86Inquiry *inquiry) {
     return false;
 }
 
+/* mov eax, ebx+1 */
+static bool diagnose_arithmetic(X86Inquiry *inquiry) {
+    for (int at = 0; at < inquiry->instruction->operand_count; at++) {
+        const X86Operand *operand = &inquiry->instruction->operands[at];
+        if ((operand->flags & X86_REGISTER_SET) &&
+            x86_is_general_class(x86_registers[operand->reg].class)) {
+            const char *sum = spell(inquiry, (unsigned)at);
+            x86_advise(inquiry, "'[%s]' is the memory at that address, and 'lea' computes the sum",
+                       sum);
+            return x86_blame(inquiry, at, "a register can be added to only in an address");
+        }
+    }
+    return false;
+}
+
+/* The instruction that people mean when they give these the operands of another. */
+static bool diagnose_relative(X86Inquiry *inquiry) {
+    static const struct {
+        char written[6], meant[7], remark[28];
+    } relatives[] = {
+        {"mov", "movq", ""},
+        {"mov", "movd", ""},
+        {"mov", "movups", " for a whole vector"},
+        {"mul", "imul", ", if the low half will do"},
+    };
+    for (size_t i = 0; i < COUNT_OF(relatives); i++)
+        if (strcmp(inquiry->name, relatives[i].written) == 0)
+            suggest_mnemonic(inquiry, relatives[i].meant, "", relatives[i].remark);
+    return inquiry->explanation.advice.length > 0 &&
+           x86_blame(inquiry, X86_NO_OPERAND, "'%s' has no form for these operands", inquiry->name);
+}
+
 bool x86_diagnose_operands(X86Inquiry *inquiry) {
-    return diagnose_generation(inquiry) || diagnose_high_register(inquiry) ||
+    return diagnose_arithmetic(inquiry) || diagnose_relative(inquiry) ||
+           diagnose_generation(inquiry) || diagnose_high_register(inquiry) ||
            diagnose_count(inquiry) || diagnose_two_memories(inquiry) ||
            diagnose_decorations(inquiry) || diagnose_missing_size(inquiry) ||
            diagnose_fixed_register(inquiry) || diagnose_sizes(inquiry) ||

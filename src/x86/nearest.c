@@ -1,7 +1,7 @@
 /* When no single slip explains a refusal, shows the forms that come nearest to what was written. */
 #include "x86/mend.h"
 
-enum { MOST_FORMS_LISTED = 6 };
+enum { MOST_FORMS_LISTED = 4 };
 
 /* 2 for an operand that the form takes, 1 for one of the right kind. */
 static unsigned likeness(const X86Shape *shape, unsigned at, const X86Operand *operand) {
@@ -40,10 +40,10 @@ void x86_list_nearest_forms(X86Inquiry *inquiry) {
         for (unsigned i = x86_first_forms[mnemonic]; i < x86_first_forms[mnemonic + 1]; i++) {
             if (listed == MOST_FORMS_LISTED || nearness(inquiry, &x86_forms[i]) != score)
                 continue;
-            size_t before = inquiry->explanation.advice.length;
-            x86_advise(inquiry, "it has '%s'",
-                       x86_spell_form(inquiry->arena, mnemonic, &x86_forms[i]).data);
-            listed += inquiry->explanation.advice.length != before;
+            Text form = x86_spell_form(inquiry->arena, mnemonic, &x86_forms[i]);
+            form = text_format(inquiry->arena, "'%s'", form.data);
+            if (!strstr(inquiry->explanation.advice.data, form.data))
+                x86_advise(inquiry, "%s %s", listed++ ? "or" : "the nearest form is", form.data);
         }
     }
     if (listed == 0)

@@ -35,9 +35,9 @@ JOB_TEST(kinds_of_operand) {
                     "'shl eax, cl'");
     assert_explains(job, INSTRUCTION("lea", reg("rax"), reg("rbx")), 1, "register 'rbx'",
                     "'lea rax, [rbx]'");
-    assert_explains(job, INSTRUCTION("mul", reg("eax"), reg("ebx")), 1, "takes 1 operand, not 2",
-                    "'mul r32/m32'");
-    assert_explains(job, INSTRUCTION("addsd", reg("xmm0"), constant(1)), X86_NO_OPERAND, "no form",
+    assert_explains(job, INSTRUCTION("div", reg("eax"), reg("ebx")), 1, "takes 1 operand, not 2",
+                    "'div r32/m32'");
+    assert_explains(job, INSTRUCTION("addsd", reg("xmm0"), reg("mm0")), X86_NO_OPERAND, "no form",
                     "'addsd xmm, xmm/m64'");
 }
 

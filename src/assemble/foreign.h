@@ -1,0 +1,17 @@
+/* Recognises the syntax of other assemblers, and gives NASM's spelling. Each function that reports
+ * returns whether it did. */
+#ifndef ASSEMBLE_FOREIGN_H
+#define ASSEMBLE_FOREIGN_H
+
+#include "assemble/label.h"
+
+bool is_foreign_word(Text name);
+bool report_foreign_word(Assembler *as, Token token);
+
+/* Looks for a register such as %eax, from `at` to the end of the line. */
+bool report_att_register(Assembler *as, const Token *at);
+
+/* A mnemonic with a size on its end, such as pushq. */
+bool report_att_suffix(Assembler *as, Token token);
+
+#endif
