@@ -1,0 +1,140 @@
+/* fuzz --TARGET [libFuzzer's options] [folders or files]
+ *
+ * One program holds all the targets. It is linked with --wrap for each function by which the
+ * library finds files, so no input can make it read a real one. */
+#include "fuzz/fuzz.h"
+
+#include "base/file.h"
+
+#include <errno.h>
+#include <glob.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+/* A larger block is refused, so that a huge size in an input is quickly "out of memory". */
+enum { LARGEST_BLOCK = 4 << 20, MOST_FILES = 16 };
+
+static const struct {
+    const char *option;
+    void (*run)(Span input);
+} targets[] = {
+    {"--assembler", fuzz_assembler}, {"--elf", fuzz_elf},       {"--coff", fuzz_coff},
+    {"--archive", fuzz_archive},     {"--shared", fuzz_shared}, {"--dll", fuzz_dll},
+    {"--text", fuzz_text},
+};
+
+static void (*chosen_target)(Span input);
+
+static struct {
+    const char *name;
+    Span contents;
+} files[MOST_FILES];
+
+static void require(bool holds, const char *complaint) {
+    if (holds)
+        return;
+    fprintf(stderr, "fuzz: %s\n", complaint);
+    abort();
+}
+
+static size_t find_file(const char *name) {
+    size_t index = 0;
+    name += strncmp(name, "./", 2) == 0 ? 2 : 0;
+    while (files[index].name && strcmp(files[index].name, name) != 0)
+        index++;
+    return index;
+}
+
+void put_file(const char *name, Span contents) {
+    size_t index = find_file(name);
+    require(index + 1 < MOST_FILES, "too many files");
+    files[index].name = name;
+    files[index].contents = contents;
+}
+
+bool __wrap_file_identify(const char *path, FileId *id);
+bool __wrap_file_read(Job *job, const char *path, File *file);
+int __wrap_glob(void);
+
+bool __wrap_file_identify(const char *path, FileId *id) {
+    *id = (FileId){1, find_file(path)};
+    errno = ENOENT;
+    return files[id->inode].name != NULL;
+}
+
+bool __wrap_file_read(Job *job, const char *path, File *file) {
+    if (!__wrap_file_identify(path, &file->id))
+        return false;
+    Span contents = files[file->id.inode].contents;
+    uint8_t *padded = job_allocate_zeroed(job, contents.size + FILE_PADDING, 1);
+    file->contents = (Span){memcpy(padded, contents.data, contents.size), contents.size};
+    return true;
+}
+
+int __wrap_glob(void) {
+    return GLOB_NOMATCH;
+}
+
+static void *allocate(void *user, void *block, size_t size) {
+    (void)user;
+    if (size == 0)
+        free(block);
+    return size == 0 || size > LARGEST_BLOCK ? NULL : realloc(block, size);
+}
+
+/* Reads all that a host would, for the sanitizer to check. */
+static void check_message(void *has_error, const AsmDiagnostic *message) {
+    *(bool *)has_error |= message->severity == ASM_ERROR;
+    require(strlen(message->message) + (message->file ? strlen(message->file) : 0) < INT32_MAX,
+            "an endless message");
+    if (!message->source)
+        return;
+    require(!memchr(message->source, '\n', message->source_length), "a source of two lines");
+    require(message->column + message->width <= message->source_length + 2,
+            "an underline past the end of its line");
+}
+
+static void check_outcome(AsmStatus status, bool has_error) {
+    require(status != ASM_FAILED || has_error, "failure with no error");
+    require(status != ASM_OK || !has_error, "success with an error");
+}
+
+void assemble_checked(const AsmAssembly *assembly) {
+    AsmBuffer object = {0}, listing = {0}, rule = {0};
+    AsmAssembly request = *assembly;
+    request.output.buffer = &object;
+    request.listing.buffer = request.listing_options ? &listing : NULL;
+    request.dependencies.output.buffer = request.dependencies.target ? &rule : NULL;
+    bool has_error = false;
+    AsmStatus status = asm_assemble(&(AsmHost){&has_error, check_message, allocate}, &request);
+    check_outcome(status, has_error);
+    free(object.bytes);
+    free(listing.bytes);
+    free(rule.bytes);
+}
+
+void link_checked(const AsmLink *link) {
+    AsmBuffer image = {0}, map = {0};
+    AsmLink request = *link;
+    request.output.buffer = &image;
+    request.map.buffer = &map;
+    bool has_error = false;
+    AsmStatus status = asm_link(&(AsmHost){&has_error, check_message, allocate}, &request);
+    check_outcome(status, has_error);
+    free(image.bytes);
+    free(map.bytes);
+}
+
+int LLVMFuzzerInitialize(int *argc, char ***argv) { // NOLINT(readability-non-const-parameter)
+    for (size_t i = 0; i < COUNT_OF(targets) && *argc > 1; i++)
+        if (strcmp((*argv)[1], targets[i].option) == 0)
+            chosen_target = targets[i].run;
+    require(chosen_target, "the first argument must name a target, such as --assembler");
+    /* A source can read the environment, and the date unless this is set. */
+    return clearenv() || setenv("SOURCE_DATE_EPOCH", "0", 1);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    chosen_target((Span){data, size});
+    return 0;
+}

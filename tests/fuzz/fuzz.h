@@ -1,0 +1,28 @@
+/* What the fuzz targets share: a folder that exists only in memory, and a host that checks the
+ * library's promises. */
+#ifndef FUZZ_FUZZ_H
+#define FUZZ_FUZZ_H
+
+#include "asm/link.h"
+#include "base/bytes.h"
+
+/* Adds or replaces a file. The bytes are not copied. */
+void put_file(const char *name, Span contents);
+
+/* These abort if the call fails without an error, or succeeds with one. They free all output. */
+void assemble_checked(const AsmAssembly *assembly);
+void link_checked(const AsmLink *link);
+
+void fuzz_assembler(Span input);
+void fuzz_elf(Span input);
+void fuzz_coff(Span input);
+void fuzz_archive(Span input);
+void fuzz_shared(Span input);
+void fuzz_dll(Span input);
+void fuzz_text(Span input);
+
+/* libFuzzer's entry points. */
+int LLVMFuzzerInitialize(int *argc, char ***argv);
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+#endif

@@ -1,0 +1,96 @@
+# Seeds for each target, made from the other tests' programs.
+. "$(dirname "${BASH_SOURCE[0]}")/../lib.sh"
+
+TARGETS=(elf coff archive shared dll text assembler)
+LIBRARY=$ROOT/tests/link/programs/library.c
+
+# words FOLDER...: the short strings in that part of the source, which are mostly its keywords.
+words() {
+    (cd "$ROOT/src" && grep -rhoE --include='*.c' '"[a-zA-Z_.?%][a-zA-Z0-9_.?=-]{1,20}"' "$@" | sort -u)
+}
+
+seed_assembler() {
+    local file grammar seed
+    while read -r file; do
+        cp "$file" "assembler/$((++count)).asm"
+    done < <(find "$ROOT/tests" "$ROOT/examples" "$ROOT/src" -name '*.asm' -o -name '*.mac')
+    for grammar in "$ROOT"/tests/differential/*.grammar; do
+        for seed in 1 2 3 4; do
+            random-program "$grammar" $seed >"assembler/$((++count)).asm"
+        done
+    done
+    awk '/^--$/ { close(seed); seed = "" } seed { print >seed } /^== / { seed = "assembler/case" NR }' \
+        "$ROOT"/tests/messages/*.txt
+    {
+        words preproc | sed 's/^"\([a-z]\)/"%\1/'
+        words preproc assemble syntax
+        echo '"%include \"other.inc\""'
+    } >assembler.dict
+}
+
+seed_elf() {
+    local bits=$1 cc=(clang -m"$1" -O1 -fPIC -fcommon)
+    "${cc[@]}" -g -c "$LIBRARY" -o elf/library"$bits".o
+    "${cc[@]}" -ffunction-sections -c inline.cpp -o elf/inline"$bits".o
+    "${cc[@]}" -c plain.c -o elf/plain"$bits".o
+    "$ASM" -f elf"$bits" "$ROOT/tests/link/programs/tutorial${2:-}.asm" -o elf/tutorial"$bits".o
+    cp elf/plain"$bits".o a_member_with_a_long_name.o
+    ar rc archive/elf"$bits".a a_member_with_a_long_name.o elf/inline"$bits".o
+    for style in gnu both; do
+        "$BUILD/compat/ld" -shared -s -z max-page-size=16 --hash-style=$style -soname libseed.so \
+            --version-script text/versions elf/library"$bits".o -o shared/$style"$bits".so
+    done
+}
+
+seed_pe() {
+    local machine=${1%%:*} abi
+    for abi in gnu msvc; do
+        clang --target="$machine-windows-$abi" -O1 -fcommon -c inline.cpp -o "coff/inline-$machine-$abi.o"
+        clang --target="$machine-windows-$abi" -O1 -fcommon -c plain.c -o "coff/plain-$machine-$abi.o"
+    done
+    "$ASM" -f "$2" "$ROOT/examples/hello_$2.asm" -o "coff/hello-$2.o"
+    llvm-dlltool -m "${1#*:}" -d text/exports -l "archive/$2.lib"
+    ar rc "archive/$2.a" "coff/plain-$machine-gnu.o"
+    "$ASM" link -shared -s "coff/plain-$machine-gnu.o" -o "dll/$2.dll"
+}
+
+seed_text() {
+    echo '/* text */ OUTPUT_FORMAT(elf64-x86-64) SEARCH_DIR("."); INPUT(-l:library64.o)' >text/input
+    echo 'GROUP ( library32.o, AS_NEEDED ( -lc input.ld ) ) # more' >text/group
+    echo 'V1 { global: lib*; extern "C" { "a"; }; local: *; }; V2 { library_data; } V1;' >text/versions
+    echo '{ library_[a-z]?mp; };' >text/list
+    printf '%s\n' 'LIBRARY "seed.dll" ; text' EXPORTS 'library_bump @3' 'library_data DATA' \
+        'other = a.b @4 NONAME' 'x == y PRIVATE' >text/exports
+}
+
+# make_seeds: fills a folder for each target.
+make_seeds() {
+    need clang ar llvm-dlltool
+    local count=0
+    mkdir -p "${TARGETS[@]}"
+    cat >inline.cpp <<'END'
+inline int next() { static int n; return ++n; }
+__attribute__((weak)) int spare() { return 1; }
+struct Guard { ~Guard() { next(); } };
+int first = spare();
+int both() { Guard guard; return next() + spare(); }
+END
+    cat >plain.c <<'END'
+#ifdef _WIN32
+#define EXPORT __declspec(dllexport)
+#else
+#define EXPORT
+#endif
+int puts(const char *), common, *pointer = &common;
+EXPORT int library_data = 8;
+EXPORT int library_bump(void) { return puts("text") + library_data++ + *pointer; }
+int main(void) { return library_bump(); }
+END
+    seed_text
+    seed_elf 64
+    seed_elf 32 32
+    seed_pe x86_64:i386:x86-64 win64
+    seed_pe i686:i386 win32
+    ar rcT archive/thin.a elf/plain64.o
+    seed_assembler
+}
