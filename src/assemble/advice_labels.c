@@ -22,7 +22,8 @@ static void warn_of_orphan(Assembler *as, Token name) {
 void note_orphan(Assembler *as, LabelId id, Token name) {
     if (as->unit->messages.line_failed)
         return;
-    if (may_be_a_slip(as, label_at(as, id), name))
+    if (warning_is_on(&as->unit->messages, WARN_LABEL_ORPHAN) &&
+        may_be_a_slip(as, label_at(as, id), name))
         label_at(as, id)->orphan_name = name.value;
     else
         warn_of_orphan(as, name);

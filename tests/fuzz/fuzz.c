@@ -106,7 +106,8 @@ void assemble_checked(const AsmAssembly *assembly) {
     request.listing.buffer = request.listing_options ? &listing : NULL;
     request.dependencies.output.buffer = request.dependencies.target ? &rule : NULL;
     bool has_error = false;
-    AsmStatus status = asm_assemble(&(AsmHost){&has_error, check_message, allocate}, &request);
+    AsmStatus status =
+        asm_assemble(&(AsmHost){&has_error, check_message, .allocate = allocate}, &request);
     check_outcome(status, has_error);
     free(object.bytes);
     free(listing.bytes);
@@ -119,7 +120,8 @@ void link_checked(const AsmLink *link) {
     request.output.buffer = &image;
     request.map.buffer = &map;
     bool has_error = false;
-    AsmStatus status = asm_link(&(AsmHost){&has_error, check_message, allocate}, &request);
+    AsmStatus status =
+        asm_link(&(AsmHost){&has_error, check_message, .allocate = allocate}, &request);
     check_outcome(status, has_error);
     free(image.bytes);
     free(map.bytes);

@@ -17,11 +17,12 @@ run_case() {
     local title=$1 options=() status=0
     [[ $title != *"|"* ]] || read -ra options <<<"${title#*|}"
     printf '%b\n' "$(sed 's/\\\([^x]\|$\)/\\&/g' case.txt)" >a.asm
+    rm -f a.o
     OUTPUT=$("$ASM" a.asm "${options[@]}" -o a.o 2>&1) || status=$?
     printf '%s\n%s\n--\n%s\n' "$title" "$(<case.txt)" "$OUTPUT"
     [[ ! ${UPDATE:-} ]] || return 0
     assert_equal "$title: 1" "$title: $(grep -cE '^[^ ]*: (error|warning): ' <<<"$OUTPUT")"
-    assert_equal "$title: $(grep -c '^[^ ]*: error: ' <<<"$OUTPUT")" "$title: $status"
+    assert_equal "$title: $(grep -c '^[^ ]*: error: ' <<<"$OUTPUT" || true)" "$title: $status"
     [[ $status == 0 || ! -e a.o ]] || fail "$title: there is an object"
 }
 
