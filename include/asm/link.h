@@ -23,6 +23,8 @@ typedef struct AsmInput {
     AsmInputKind kind;
     const char *name;
     AsmInputMode mode;
+    /* If set, this is the file, which is not a source, and `name` tells it from the others. */
+    AsmBytes contents;
 } AsmInput;
 
 typedef struct AsmNames {

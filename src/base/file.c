@@ -98,6 +98,13 @@ bool file_read(Job *job, const char *path, File *file) {
     return done;
 }
 
+File file_of_bytes(Job *job, AsmBytes bytes) {
+    uint8_t *copy = job_allocate_zeroed(job, bytes.size + FILE_PADDING, 1);
+    if (bytes.size > 0)
+        memcpy(copy, bytes.data, bytes.size);
+    return (File){.contents = {copy, bytes.size}};
+}
+
 bool file_identify(const char *path, FileId *id) {
     struct stat status;
     if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))

@@ -24,6 +24,9 @@ static inline bool file_id_equal(FileId a, FileId b) {
 /* Returns false and leaves errno set if the file cannot be read. "-" is standard input. */
 bool file_read(Job *job, const char *path, File *file);
 
+/* A copy of bytes from the caller, padded as if they had been read. */
+File file_of_bytes(Job *job, AsmBytes bytes);
+
 /* Returns false unless `path` leads to a regular file. */
 bool file_identify(const char *path, FileId *id);
 

@@ -12,7 +12,7 @@ static bool add_input(const OptionUse *use) {
     AsmLink *link = &command->link;
     AsmInput *inputs = pool_make_room(use->pool, link->inputs, link->input_count, sizeof *inputs);
     inputs[link->input_count++] =
-        (AsmInput){(AsmInputKind)use->constant, use->value, command->mode};
+        (AsmInput){(AsmInputKind)use->constant, use->value, .mode = command->mode};
     link->inputs = inputs;
     return true;
 }

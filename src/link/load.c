@@ -44,17 +44,38 @@ static void refuse_if_output(Linker *linker, const char *path, FileId id) {
         report_fatal(linker->job, path, "this input is also the output; choose another with -o");
 }
 
-KnownFile *read_input(Linker *linker, const char *path) {
+/* The contents of a file that is new to the link are NULL. */
+static KnownFile *known_file(Linker *linker, const char *path) {
     Atom atom = atom_intern(&linker->paths, text_of(path));
     VECTOR_EXTEND_TO(linker->job, &linker->files, (size_t)atom + 1);
-    if (linker->files.items[atom])
-        return linker->files.items[atom];
-    KnownFile *known = ARENA_NEW(&linker->job->arena, KnownFile);
-    known->path = atom_text(&linker->paths, atom).data;
+    KnownFile **known = &linker->files.items[atom];
+    if (!*known) {
+        *known = ARENA_NEW(&linker->job->arena, KnownFile);
+        (*known)->path = atom_text(&linker->paths, atom).data;
+    }
+    return *known;
+}
+
+KnownFile *read_input(Linker *linker, const char *path) {
+    KnownFile *known = known_file(linker, path);
+    if (known->file.contents.data)
+        return known;
     if (!file_read(linker->job, path, &known->file))
         report_fatal(linker->job, NULL, "cannot read '%s': %s", path, strerror(errno));
     refuse_if_output(linker, path, known->file.id);
-    return linker->files.items[atom] = known;
+    return known;
+}
+
+static void take_inputs_in_memory(Linker *linker) {
+    for (size_t i = 0; i < linker->options->input_count; i++) {
+        const AsmInput *input = &linker->options->inputs[i];
+        if (!input->contents.data)
+            continue;
+        KnownFile *known = known_file(linker, input->name);
+        if (known->file.contents.data)
+            report_fatal(linker->job, input->name, "two inputs in memory have this name");
+        known->file = file_of_bytes(linker->job, input->contents);
+    }
 }
 
 static bool identify_plain(Span contents, AsmFormat *format) {
@@ -82,12 +103,13 @@ static bool has_extension(const char *path, const char *const *extensions) {
     return false;
 }
 
-static bool is_source(Linker *linker, const char *path) {
+static bool is_source(Linker *linker, const AsmInput *input) {
     static const char *const of_sources[] = {"asm", "nasm", "s", NULL};
     static const char *const of_others[] = {"o",   "obj", "a",  "so",  "lib",
                                             "dll", "def", "ld", "lds", NULL};
+    const char *path = input->name;
     FileId id;
-    if (linker->options->gnu_rules || has_extension(path, of_others))
+    if (linker->options->gnu_rules || input->contents.data || has_extension(path, of_others))
         return false;
     if (has_extension(path, of_sources) || !file_identify(path, &id))
         return true;
@@ -102,7 +124,7 @@ static void choose_format(Linker *linker) {
     for (size_t i = 0; i < options->input_count && !options->source.format_name; i++) {
         const AsmInput *input = &options->inputs[i];
         AsmFormat format;
-        if (input->kind == ASM_INPUT_FILE && !is_source(linker, input->name) &&
+        if (input->kind == ASM_INPUT_FILE && !is_source(linker, input) &&
             identify(linker, read_input(linker, input->name), &format)) {
             linker->format = format;
             linker->format_origin = input->name;
@@ -122,6 +144,7 @@ void choose_backend(Linker *linker) {
     linker->paths = atoms_new(linker->job, options->input_count);
     note_output(linker, &options->output);
     note_output(linker, &options->map);
+    take_inputs_in_memory(linker);
     choose_format(linker);
     linker->backend = formats[linker->format].backend;
     if (!linker->backend)
@@ -265,7 +288,7 @@ static void load_source(Linker *linker, const char *path) {
 static void load_input(Linker *linker, const AsmInput *input) {
     switch (input->kind) {
     case ASM_INPUT_FILE:
-        if (is_source(linker, input->name))
+        if (is_source(linker, input))
             load_source(linker, input->name);
         else
             load_path(linker, input->name, input->mode);

@@ -2,11 +2,6 @@
 
 #include <errno.h>
 
-static Span padded_copy(Job *job, AsmBytes bytes) {
-    uint8_t *copy = job_allocate_zeroed(job, bytes.size + FILE_PADDING, 1);
-    return (Span){bytes.size > 0 ? memcpy(copy, bytes.data, bytes.size) : copy, bytes.size};
-}
-
 /* Returns false and leaves errno set if the file cannot be read. */
 static bool read_named_file(Job *job, const char *path, File *file) {
     AsmBytes contents = {0};
@@ -17,7 +12,7 @@ static bool read_named_file(Job *job, const char *path, File *file) {
         errno = ENOENT;
         return false;
     }
-    *file = (File){.contents = padded_copy(job, contents)};
+    *file = file_of_bytes(job, contents);
     return true;
 }
 
@@ -114,7 +109,7 @@ ViewId files_open_main(Files *files, const char *path, const char *text, size_t 
     FoundFile *found = ARENA_NEW(&unit->job->arena, FoundFile);
     found->path = atom_intern(&unit->atoms, text_of(path));
     if (text) {
-        found->file.contents = padded_copy(unit->job, (AsmBytes){text, length});
+        found->file = file_of_bytes(unit->job, (AsmBytes){text, length});
         return files_view(files, found);
     }
     if (!file_read(unit->job, path, &found->file))

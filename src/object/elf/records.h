@@ -10,6 +10,11 @@
 
 #include <elf.h>
 
+/* musl's <elf.h> lacks this. */
+#ifndef SHF_GNU_RETAIN
+#define SHF_GNU_RETAIN (1 << 21)
+#endif
+
 #define ELF_SIZE(wide, Record) ((wide) ? sizeof(Elf64_##Record) : sizeof(Elf32_##Record))
 
 #define ELF_GET(Type, field, from) load_le((from) + offsetof(Type, field), sizeof((Type){0}.field))
