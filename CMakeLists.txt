@@ -1,18 +1,20 @@
 cmake_minimum_required(VERSION 3.16)
 project(asm VERSION 0.1.0 DESCRIPTION "An x86 assembler and linker for NASM syntax" LANGUAGES C)
 
-if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+string(COMPARE EQUAL ${CMAKE_SOURCE_DIR} ${PROJECT_SOURCE_DIR} is_top_level)
+if(is_top_level AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
 endif()
 
 option(ASM_TESTS "Build the unit tests, which need cmocka" OFF)
+option(ASM_INSTALL "Add the rules for installing and for packages" ${is_top_level})
 option(ASM_WERROR "Treat compiler warnings as errors" OFF)
 set(ASM_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_STANDARD_REQUIRED ON)
 set(CMAKE_C_EXTENSIONS OFF)
-set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ${is_top_level})
 
 add_compile_definitions(_GNU_SOURCE ASM_VERSION="${PROJECT_VERSION}")
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes
@@ -26,6 +28,9 @@ if(ASM_SANITIZE)
 endif()
 
 add_subdirectory(src)
+if(ASM_INSTALL)
+  include(src/install/install.cmake)
+endif()
 if(ASM_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -11,16 +11,29 @@ function(asm_layer name)
   target_include_directories(asm_${name} PUBLIC ${PROJECT_SOURCE_DIR}/src
                                                 ${PROJECT_SOURCE_DIR}/include)
   target_link_libraries(asm_${name} PUBLIC ${LAYER_USES})
+  set_target_properties(asm_${name} PROPERTIES POSITION_INDEPENDENT_CODE ON
+                                               C_VISIBILITY_PRESET hidden)
   target_sources(asm_library PRIVATE $<TARGET_OBJECTS:asm_${name}>)
+  target_sources(asm_shared PRIVATE $<TARGET_OBJECTS:asm_${name}>)
 endfunction()
 
+# The program and the unit tests link the layers whole.
 add_library(asm_library STATIC)
-set_target_properties(asm_library PROPERTIES OUTPUT_NAME asm LINKER_LANGUAGE C
-                                             ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+set_target_properties(asm_library PROPERTIES LINKER_LANGUAGE C)
 target_include_directories(asm_library PUBLIC ${PROJECT_SOURCE_DIR}/include)
 
+# Other programs get a shared library, which shows only what api/ defines: in an archive, inner
+# names such as `report` would clash with theirs. The name libasm belongs to elfutils.
+add_library(asm_shared SHARED)
+add_library(asm::library ALIAS asm_shared)
+set_target_properties(asm_shared PROPERTIES
+                      OUTPUT_NAME asm-x86 EXPORT_NAME library LINKER_LANGUAGE C
+                      VERSION ${PROJECT_VERSION}
+                      SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
+                      LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+target_include_directories(asm_shared INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+target_link_libraries(asm_shared PRIVATE -pthread)
+
 foreach(folder base x86 object syntax preproc assemble link dump api cli)
-  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-    add_subdirectory(${folder})
-  endif()
+  add_subdirectory(${folder})
 endforeach()

@@ -1,5 +1,6 @@
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_executable(asm ${sources})
+add_executable(asm::asm ALIAS asm)
 target_include_directories(asm PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(asm PRIVATE asm_library)
 set_target_properties(asm PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
