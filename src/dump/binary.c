@@ -58,7 +58,7 @@ static void take_elf_image(Binary *binary, const ElfImage *image, uint16_t type)
     binary->entry = image->entry;
     binary->got = image->got;
     FOR_EACH (Symbol, symbol, &binary->object.symbols) {
-        if (symbol->section < binary->object.sections.count && symbol->type != SYMBOL_TLS)
+        if (symbol->section < binary->object.sections.count)
             symbol->value -= image->addresses[symbol->section];
     }
     FOR_EACH (const ElfSlot, slot, &image->slots)
@@ -274,9 +274,7 @@ Binary *binary_assemble(Job *job, AsmAssembly assembly, unsigned bits, uint64_t 
                : binary_read(job, contents, assembly.path, bits);
 }
 
-Spot binary_locate(const Binary *binary, SectionId from, uint64_t address) {
-    if (binary->kind != BINARY_IMAGE)
-        return (Spot){from, address - binary->addresses[from]};
+Spot binary_find(const Binary *binary, uint64_t address) {
     size_t low = 0, high = binary->map.count;
     while (low < high) {
         size_t middle = (low + high) / 2;

@@ -27,6 +27,13 @@ typedef struct Extent {
     SectionId section;
 } Extent;
 
+typedef enum CodeNote {
+    NOTE_PLAIN_LENGTH =
+        15, /* of an instruction that starts here and reads the same anywhere; or 0 */
+    NOTE_CALLED = 1 << 4,
+    NOTE_JUMPED_TO = 1 << 5,
+} CodeNote;
+
 typedef struct Binary {
     Job *job;
     BinaryKind kind;
@@ -40,6 +47,8 @@ typedef struct Binary {
     Items facts, imports, exports;
     VECTOR(Slot) slots;
     VECTOR(struct Landmark) landmarks;
+    /* By SectionId, once the code has been read: CodeNote for each byte of it. NULL for data. */
+    uint8_t **notes;
 } Binary;
 
 /* An offset in a section, or in SECTION_UNDEFINED if an address is in none. */
@@ -58,11 +67,24 @@ Binary *binary_read_flat(Job *job, Span contents, const char *path, unsigned bit
 /* What the assembler makes of a source. Abandons the job if that has errors. */
 Binary *binary_assemble(Job *job, AsmAssembly assembly, unsigned bits, uint64_t origin);
 
-/* Where an address that is used in section `from` points. */
-Spot binary_locate(const Binary *binary, SectionId from, uint64_t address);
+/* Where an address of an image lies. */
+Spot binary_find(const Binary *binary, uint64_t address);
 
 static inline const Section *binary_section(const Binary *binary, SectionId id) {
     return &binary->object.sections.items[id];
+}
+
+/* Where an address that is used in section `from` points. */
+static inline Spot binary_locate(const Binary *binary, SectionId from, uint64_t address) {
+    uint64_t offset = address - binary->addresses[from];
+    return binary->kind != BINARY_IMAGE || offset < binary_section(binary, from)->size
+               ? (Spot){from, offset}
+               : binary_find(binary, address);
+}
+
+static inline bool binary_has_spot(const Binary *binary, Spot spot) {
+    return spot.section < binary->object.sections.count &&
+           spot.offset < binary_section(binary, spot.section)->size;
 }
 
 static inline bool binary_is_elf(const Binary *binary) {

@@ -47,9 +47,9 @@ static uint64_t end_of(const Binary *binary, const Landmark *landmark) {
     if (landmark->symbol && landmark->symbol->size > 0)
         return MIN(start.offset + landmark->symbol->size, end);
     const Landmark *next = landmark_from(binary, (Spot){start.section, start.offset + 1});
-    while (next < landmarks_end(binary) && next->spot.section == start.section && is_inner(next))
+    while (next->spot.section == start.section && is_inner(next))
         next++;
-    bool is_here = next < landmarks_end(binary) && next->spot.section == start.section;
+    bool is_here = next->spot.section == start.section;
     return is_here ? MIN(next->spot.offset, end) : end;
 }
 

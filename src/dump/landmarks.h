@@ -20,17 +20,25 @@ typedef struct Landmark {
     Spot spot;
     Text name;
     const Symbol *symbol; /* or NULL */
-    const Slot *slot;     /* or NULL */
+    const Slot *slot;     /* of a LANDMARK_SLOT */
     LandmarkKind kind;
 } Landmark;
+
+/* New ones wait in a list, so that the others stay in order and can be looked up. Adding a list
+ * empties it. To be merged, it must be in order already. */
+typedef VECTOR(Landmark) Landmarks;
+void add_landmarks(Binary *binary, Landmarks *list);
+void merge_landmarks(Binary *binary, Landmarks *list);
 
 /* Those of the symbols and slots. They point into the binary, whose symbols must not move. */
 void gather_landmarks(Binary *binary);
 
-/* Reads all the code, and adds the targets of its branches. */
+/* discover.c: reads all the code, makes its notes, and adds its thunks and the targets of its
+ * branches. */
 void discover_landmarks(Binary *binary);
 
-/* The first at or after the spot, which may be in a later section or be the end of them all. */
+/* The first at or after the spot, which may be in a later section. After the last comes one
+ * in SECTION_UNDEFINED, so a search need only watch the section. */
 const Landmark *landmark_from(const Binary *binary, Spot spot);
 
 /* The preferred one of the last that are at or before the spot in its section, or NULL. */
@@ -41,9 +49,5 @@ const Landmark *landmark_at(const Binary *binary, Spot spot);
 
 /* Whether it marks a place within a function, such as a loop. */
 bool is_inner(const Landmark *landmark);
-
-static inline const Landmark *landmarks_end(const Binary *binary) {
-    return binary->landmarks.items + binary->landmarks.count;
-}
 
 #endif

@@ -1,23 +1,33 @@
 #include "dump/lines.h"
 
+#include "dump/memo.h"
 #include "x86/restate.h"
 #include "x86/spell.h"
 
 /* Longer instructions push their text to the right. */
 enum { BYTES_IN_MARGIN = 10, LEAST_ADDRESS_DIGITS = 4 };
+enum { SMALLEST_MEMOISED = 32 << 10 };
+enum { WIDEST_MARGIN = 2 + 16 + 2 + 3 * X86_MAX_LENGTH + 1 };
+
+/* Returns the place after it. */
+static char *write_address(const Lines *lines, char *at, uint64_t address) {
+    return x86_write_hex((char *)memset(at, ' ', 2) + 2, address, lines->address_digits);
+}
 
 void print_margin(const Lines *lines, const Piece *piece, uint64_t offset, size_t size) {
-    char margin[sizeof "  0123456789abcdef   " + 3 * X86_MAX_LENGTH];
-    memset(margin, ' ', sizeof margin);
+    Printer *printer = lines->printer;
     if (lines->is_source) {
-        print_text(lines->printer, COLOUR_NONE, (Text){margin, 4});
+        print_text(printer, COLOUR_NONE, TEXT("    "));
         return;
     }
-    char *bytes = x86_write_hex(margin + 2, piece->address + offset, lines->address_digits) + 2;
+    printer_set_colour(printer, COLOUR_FAINT);
+    char *at = memset(printer_open(printer, WIDEST_MARGIN), ' ', WIDEST_MARGIN);
+    const uint8_t *bytes = piece->bytes;
+    at = write_address(lines, at, piece->address + offset) + 2;
     for (size_t i = 0; i < size; i++)
-        x86_write_hex(bytes + 3 * i, piece->bytes[offset + i], 2);
-    size_t length = (size_t)(bytes - margin) + 3 * MAX(size, BYTES_IN_MARGIN) + 1;
-    print_text(lines->printer, COLOUR_FAINT, (Text){margin, length});
+        x86_write_hex(at + 3 * i, bytes[offset + i], 2);
+    printer_close(printer, at + 3 * MAX(size, BYTES_IN_MARGIN) + 1);
+    printer_set_colour(printer, COLOUR_NONE);
 }
 
 /* An instruction, ready to be written. */
@@ -29,7 +39,8 @@ typedef struct Statement {
 
 static void make_statement(const Lines *lines, const Piece *piece, Statement *statement) {
     x86_restate(&piece->decoded, lines->binary->bits, piece->address, &statement->instruction);
-    statement->style = (X86Style){.coloured = lines->printer->output.coloured};
+    statement->style.coloured = lines->printer->output.coloured;
+    statement->style.decimal_bytes = false;
     statement->room = X86_SPELLING_ROOM;
     for (unsigned i = 0; i < piece->decoded.operand_count; i++) {
         const X86DecodedOperand *operand = &piece->decoded.operands[i];
@@ -108,13 +119,30 @@ static void print_code(const Lines *lines, const Piece *piece) {
         print_data(lines, piece);
 }
 
+static void print_plain_code(const Lines *lines, Memo *memo, Piece *piece) {
+    Printer *printer = lines->printer;
+    uint64_t key = memo_key(piece->bytes, piece->size);
+    MemoEntry *entry = memo_entry(memo, key);
+    if (entry->key == key && entry->length > 0) {
+        char *at = write_address(lines, printer_open(printer, WIDEST_MARGIN + sizeof entry->text),
+                                 piece->address);
+        printer_close(printer, (char *)memcpy(at, entry->text, sizeof entry->text) + entry->length);
+    } else {
+        size_t start = printer->text.count + 2 + lines->address_digits;
+        size_t room = binary_section(lines->binary, piece->spot.section)->size - piece->spot.offset;
+        x86_decode((Span){piece->bytes, room}, lines->binary->bits, &piece->decoded);
+        print_margin(lines, piece, 0, piece->size);
+        print_instruction(lines, piece);
+        memo_keep(entry, key, text_from(bytes_text(&printer->text), start));
+    }
+    print_line_end(printer);
+}
+
 /* Prints the labels up to the offset `limit`, from a line that is at `here`. Returns the next. */
 static const Landmark *print_labels(const Lines *lines, const Landmark *landmark, Spot here,
                                     uint64_t limit) {
     const Landmark *first = landmark;
-    for (; landmark < landmarks_end(lines->binary) && landmark->spot.section == here.section &&
-           landmark->spot.offset <= limit;
-         landmark++) {
+    for (; landmark->spot.section == here.section && landmark->spot.offset <= limit; landmark++) {
         int64_t distance = (int64_t)(landmark->spot.offset - here.offset);
         if (landmark == first && !is_inner(landmark))
             print_line_end(lines->printer);
@@ -133,18 +161,29 @@ void print_lines(Lines *lines, Spot start, uint64_t end) {
     Arena *arena = &binary->job->arena;
     uint64_t size = binary_section(binary, start.section)->size;
     lines->address_digits =
-        MAX(floor_log2(binary->addresses[start.section] + size) / 4 + 1, LEAST_ADDRESS_DIGITS);
+        MAX(x86_hex_digits(binary->addresses[start.section] + size), LEAST_ADDRESS_DIGITS);
     const Landmark *landmark = landmark_from(binary, start);
     Walk walk = walk_start(binary, start, end);
+    Memo *memo = NULL;
+    if (binary->notes && end - start.offset >= SMALLEST_MEMOISED && !lines->is_source &&
+        !lines->printer->output.coloured) {
+        memo = job_allocate_zeroed(binary->job, 1, sizeof *memo);
+        walk.notes = binary->notes[start.section];
+    }
     for (Piece piece; walk_next(&walk, &piece);) {
         ArenaMark mark = arena->top;
-        landmark = print_labels(lines, landmark, piece.spot, piece.spot.offset + piece.size - 1);
-        if (piece.kind == PIECE_INSTRUCTION)
+        uint64_t last = piece.spot.offset + piece.size - 1;
+        if (landmark->spot.offset <= last)
+            landmark = print_labels(lines, landmark, piece.spot, last);
+        if (piece.kind == PIECE_PLAIN)
+            print_plain_code(lines, memo, &piece);
+        else if (piece.kind == PIECE_INSTRUCTION)
             print_code(lines, &piece);
         else
             print_data(lines, &piece);
         arena_release(arena, mark);
     }
+    job_free(binary->job, memo);
     if (end == size)
         print_labels(lines, landmark, walk.spot, UINT64_MAX);
 }

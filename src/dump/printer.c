@@ -2,16 +2,20 @@
 
 enum { PIECE_SIZE = 64 << 10 };
 
+void print_escape(Printer *printer, Colour colour) {
+    static const char *const escapes[] = {[COLOUR_NONE] = "\033[0m",
+                                          [COLOUR_FAINT] = "\033[2m",
+                                          [COLOUR_HEADING] = "\033[1m",
+                                          [COLOUR_NAME] = "\033[1;33m"};
+    bytes_append_text(printer->job, &printer->text, text_of(escapes[colour]));
+}
+
 void print_text(Printer *printer, Colour colour, Text text) {
-    static const Text escapes[] = {[COLOUR_FAINT] = TEXT_INIT("\033[2m"),
-                                   [COLOUR_HEADING] = TEXT_INIT("\033[1m"),
-                                   [COLOUR_NAME] = TEXT_INIT("\033[1;33m")};
-    bool is_coloured = printer->output.coloured && colour != COLOUR_NONE;
-    if (is_coloured)
-        bytes_append_text(printer->job, &printer->text, escapes[colour]);
+    if (colour != COLOUR_NONE)
+        printer_set_colour(printer, colour);
     bytes_append_text(printer->job, &printer->text, text);
-    if (is_coloured)
-        bytes_append_text(printer->job, &printer->text, TEXT("\033[0m"));
+    if (colour != COLOUR_NONE)
+        printer_set_colour(printer, COLOUR_NONE);
 }
 
 void print_format(Printer *printer, Colour colour, const char *format, ...) {

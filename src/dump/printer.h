@@ -18,6 +18,13 @@ void print_format(Printer *printer, Colour colour, const char *format, ...) PRIN
 void print_line_end(Printer *printer);
 void printer_flush(Printer *printer);
 
+void print_escape(Printer *printer, Colour colour);
+
+static inline void printer_set_colour(Printer *printer, Colour colour) {
+    if (printer->output.coloured)
+        print_escape(printer, colour);
+}
+
 /* For writing in place: open room for `size` characters, and close it where they end. */
 static inline char *printer_open(Printer *printer, size_t size) {
     VECTOR_RESERVE(printer->job, &printer->text, size);

@@ -15,8 +15,7 @@ Walk walk_start(const Binary *binary, Spot start, uint64_t end) {
 
 /* Where the walk meets the landmark, or its own end. */
 static uint64_t offset_of(const Walk *walk, const Landmark *landmark) {
-    bool is_here =
-        landmark < landmarks_end(walk->binary) && landmark->spot.section == walk->spot.section;
+    bool is_here = landmark->spot.section == walk->spot.section;
     return is_here ? MIN(landmark->spot.offset, walk->end) : walk->end;
 }
 
@@ -31,6 +30,8 @@ static void pass_landmarks(Walk *walk) {
     while (offset_of(walk, walk->next_symbol) < walk->end &&
            walk->next_symbol->kind >= LANDMARK_CALLED)
         walk->next_symbol++;
+    walk->landmark_offset = offset_of(walk, walk->next_landmark);
+    walk->symbol_offset = offset_of(walk, walk->next_symbol);
 }
 
 /* Returns the offset of the first relocation that the piece leaves for later, or UINT64_MAX. */
@@ -54,15 +55,18 @@ const Relocation *relocation_of(const Piece *piece, const X86DecodedOperand *ope
     return NULL;
 }
 
-static bool take_instruction(const Walk *walk, Piece *piece) {
-    Span code = {piece->bytes, offset_of(walk, walk->next_symbol) - walk->spot.offset};
+static ALWAYS_INLINE bool take_instruction(const Walk *walk, Piece *piece) {
+    Span code = {piece->bytes, walk->symbol_offset - walk->spot.offset};
     if (!x86_decode(code, walk->binary->bits, &piece->decoded))
         return false;
     piece->kind = PIECE_INSTRUCTION;
     piece->size = piece->decoded.length;
+    piece->relocation_count = 0;
+    if (walk->next_relocation == walk->section->relocations.count)
+        return true;
     take_relocations(walk, piece);
     size_t matched = 0;
-    for (unsigned i = 0; piece->relocation_count > 0 && i < piece->decoded.operand_count; i++)
+    for (unsigned i = 0; i < piece->decoded.operand_count; i++)
         matched += relocation_of(piece, &piece->decoded.operands[i]) != NULL;
     return matched == piece->relocation_count;
 }
@@ -78,7 +82,7 @@ static void take_data(const Walk *walk, Piece *piece, uint64_t size) {
 
 static void take_piece(const Walk *walk, Piece *piece) {
     uint64_t offset = walk->spot.offset;
-    uint64_t room = offset_of(walk, walk->next_landmark) - offset;
+    uint64_t room = walk->landmark_offset - offset;
     if (!holds_code(walk->section) || offset < walk->data_end) {
         take_data(walk, piece, offset < walk->data_end ? MIN(room, walk->data_end - offset) : room);
         return;
@@ -101,14 +105,19 @@ bool walk_next(Walk *walk, Piece *piece) {
     uint64_t offset = walk->spot.offset;
     if (offset >= walk->end)
         return false;
-    pass_landmarks(walk);
+    if (offset >= walk->landmark_offset)
+        pass_landmarks(walk);
     while (walk->next_relocation < relocations->count &&
            relocations->items[walk->next_relocation].offset < offset)
         walk->next_relocation++;
     piece->spot = walk->spot;
     piece->address = walk->binary->addresses[walk->spot.section] + offset;
     piece->bytes = walk->section->bytes ? walk->section->bytes + offset : NULL;
-    take_piece(walk, piece);
+    piece->kind = PIECE_PLAIN;
+    piece->relocation_count = 0;
+    piece->size = walk->notes ? walk->notes[offset] & NOTE_PLAIN_LENGTH : 0;
+    if (piece->size == 0 || piece->size > walk->symbol_offset - offset)
+        take_piece(walk, piece);
     walk->spot.offset += piece->size;
     return true;
 }

@@ -9,7 +9,11 @@
 #include "dump/landmarks.h"
 #include "x86/decode.h"
 
-typedef enum PieceKind { PIECE_INSTRUCTION, PIECE_DATA } PieceKind;
+typedef enum PieceKind {
+    PIECE_INSTRUCTION,
+    PIECE_PLAIN, /* an instruction that the notes know of, and that has not been decoded again */
+    PIECE_DATA,
+} PieceKind;
 
 typedef struct Piece {
     PieceKind kind;
@@ -28,8 +32,10 @@ typedef struct Walk {
     uint64_t end;
     uint64_t data_end; /* of a symbol that says that it is data */
     const Landmark *next_landmark, *next_symbol;
+    uint64_t landmark_offset, symbol_offset; /* where those are met */
     size_t next_relocation;
-    bool decodes_zeros; /* even many in a row */
+    const uint8_t *notes; /* set these to be given PIECE_PLAIN */
+    bool decodes_zeros;   /* even many in a row */
 } Walk;
 
 Walk walk_start(const Binary *binary, Spot start, uint64_t end);

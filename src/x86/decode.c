@@ -239,6 +239,7 @@ static ALWAYS_INLINE void read_memory(Decoder *decoder, unsigned modrm,
     X86Decoded *decoded = decoder->decoded;
     unsigned shift = decoded->form->displacement_shift;
     memory->kind = X86_MEMORY;
+    memory->size = parameter->size;
     memory->scale = 1;
     if (UNLIKELY(decoder->facts & x86_fact(X86_FACT_BROADCAST))) {
         decoded->broadcast = parameter->size / parameter->broadcast;
@@ -288,6 +289,7 @@ static ALWAYS_INLINE void read_other(Decoder *decoder, const X86Parameter *param
     const X86Decoded *decoded = decoder->decoded;
     if (parameter->kind >= X86_TAKES_IMMEDIATE) {
         operand->kind = X86_IMMEDIATE;
+        operand->size = parameter->size;
         operand->relative = parameter->kind == X86_TAKES_RELATIVE;
         read_value(decoder, operand, parameter->size,
                    parameter->kind >= X86_TAKES_SIGNED ||
@@ -300,6 +302,7 @@ static ALWAYS_INLINE void read_other(Decoder *decoder, const X86Parameter *param
         operand->value = 1;
     } else if (parameter->kind == X86_TAKES_OFFSET) {
         operand->kind = X86_MEMORY;
+        operand->size = parameter->size;
         read_value(decoder, operand, decoded->address_bits / 8U, true);
     }
 }
@@ -323,8 +326,7 @@ static ALWAYS_INLINE bool read_operands(Decoder *decoder, const X86Candidate *ca
     const X86Shape *shape = &x86_shapes[form->shape];
     decoded->operand_count = shape->count;
     for (unsigned i = 0; i < X86_MAX_PARAMETERS; i++)
-        decoded->operands[i] = (X86DecodedOperand){.size = shape->parameters[i].size,
-                                                   .access = x86_effects[form->effects].access[i]};
+        decoded->operands[i].access = x86_effects[form->effects].access[i];
     unsigned opcode = *decoder->at++;
     if (form->flags & (X86_FORM_MODRM | X86_FORM_SUFFIX)) {
         if (!read_modrm(decoder, shape) || !fill_role(decoder, shape, X86_ROLE_VVVV, 0))
@@ -373,13 +375,17 @@ static ALWAYS_INLINE void settle_prefixes(const Decoder *decoder) {
 }
 
 /* `bytes` has READ_AHEAD bytes. */
-static bool decode(const uint8_t *bytes, unsigned bits, bool waits, X86Decoded *decoded) {
+static ALWAYS_INLINE bool decode(const uint8_t *bytes, unsigned bits, bool waits,
+                                 X86Decoded *decoded) {
     Decoder decoder = {.start = bytes,
                        .at = bytes + waits,
                        .decoded = decoded,
                        .facts = x86_fact(X86_FACT_WAIT + waits),
                        .mode_bits = bits};
+    /* In pieces, each small enough that compilers clear it with plain stores. */
     memset(decoded, 0, offsetof(X86Decoded, operands));
+    memset(decoded->operands, 0, sizeof decoded->operands / 2);
+    memset(decoded->operands + X86_MAX_PARAMETERS / 2, 0, sizeof decoded->operands / 2);
     read_prefixes(&decoder);
     X86Scheme scheme = find_scheme(&decoder);
     if (scheme == X86_LEGACY)
@@ -403,18 +409,26 @@ static bool decode(const uint8_t *bytes, unsigned bits, bool waits, X86Decoded *
     return true;
 }
 
-bool x86_decode(Span code, unsigned bits, X86Decoded *decoded) {
+static NOINLINE bool decode_any(Span code, unsigned bits, X86Decoded *decoded) {
     uint8_t padded[READ_AHEAD];
     size_t limit = MIN(code.size, X86_MAX_LENGTH);
-    if (UNLIKELY(code.size < READ_AHEAD)) {
+    if (code.size < READ_AHEAD) {
         memset(padded, 0, sizeof padded);
         if (limit == 0)
             return false;
         code.data = memcpy(padded, code.data, limit);
     }
     /* fwait and the instruction after it have one name if that is fnstsw or one of its kin. */
-    if (UNLIKELY(code.data[0] == WAIT) && decode(code.data, bits, true, decoded) &&
-        decoded->length <= limit)
-        return true;
-    return decode(code.data, bits, false, decoded) && decoded->length <= limit;
+    for (bool waits = code.data[0] == WAIT;; waits = false) {
+        bool is_whole = decode(code.data, bits, waits, decoded) && decoded->length <= limit;
+        if (is_whole || !waits)
+            return is_whole;
+    }
+}
+
+/* The usual case has a copy of its own, in which the mode is a constant. */
+bool x86_decode(Span code, unsigned bits, X86Decoded *decoded) {
+    if (UNLIKELY(bits != 64 || code.size < READ_AHEAD || code.data[0] == WAIT))
+        return decode_any(code, bits, decoded);
+    return decode(code.data, 64, false, decoded) && decoded->length <= X86_MAX_LENGTH;
 }

@@ -8,7 +8,7 @@
 /* clang-format off */
 #define X86_NAMED_MNEMONICS(X) \
     X(ADD) X(AND) X(CALL) X(CLD) X(ENDBR32) X(ENDBR64) \
-    X(ENTER) X(HLT) X(INT) X(INT3) X(JMP) X(LEA) X(LEAVE) X(MOV) \
+    X(ENTER) X(FWAIT) X(HLT) X(INT) X(INT3) X(JMP) X(LEA) X(LEAVE) X(MOV) \
     X(NOP) X(POP) X(PUSH) X(RET) X(STD) X(SUB) X(SYSCALL) X(VMOVDQA32) X(XCHG) X(XOR)
 /* clang-format on */
 

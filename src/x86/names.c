@@ -3,7 +3,7 @@
 #include "x86/table.h"
 
 static Text word_name(unsigned word) {
-    return text_of(x86_strings + x86_word_names[word]);
+    return text_of(x86_word_name(word));
 }
 
 static unsigned find_word(Text name) {

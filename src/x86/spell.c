@@ -17,14 +17,16 @@ static char *put(char *at, const char *text) {
     return at;
 }
 
-static char *put_in_colour(char *at, const X86Style *style, const char *colour, Text text) {
-    at = style->coloured ? put(at, colour) : at;
-    at = (char *)memcpy(at, text.data, text.length) + text.length;
-    return style->coloured ? put(at, "\033[0m") : at;
+static ALWAYS_INLINE char *start_colour(char *at, const X86Style *style, const char *colour) {
+    return UNLIKELY(style->coloured) ? put(at, colour) : at;
 }
 
-static char *put_register(char *at, const X86Style *style, X86Register reg) {
-    return put_in_colour(at, style, REGISTER_COLOUR, x86_register_name(reg));
+static ALWAYS_INLINE char *end_colour(char *at, const X86Style *style) {
+    return start_colour(at, style, "\033[0m");
+}
+
+static ALWAYS_INLINE char *put_register(char *at, const X86Style *style, X86Register reg) {
+    return end_colour(put(start_colour(at, style, REGISTER_COLOUR), x86_word_name(reg)), style);
 }
 
 static char *put_decimal(char *at, unsigned value) {
@@ -33,22 +35,14 @@ static char *put_decimal(char *at, unsigned value) {
     return at + 1;
 }
 
-char *x86_write_hex(char *at, uint64_t value, unsigned least_digits) {
-    unsigned digits = least_digits;
-    while (digits < 16 && value >> 4 * digits)
-        digits++;
-    for (unsigned i = digits; i-- > 0; value >>= 4)
-        at[i] = "0123456789abcdef"[value & 15];
-    return at + digits;
-}
-
 /* A value far below zero is more likely to be a pattern of bits. */
 static char *put_number(char *at, int64_t value, const char *plus, unsigned largest_decimal) {
     bool is_negative = value < 0 && value >= -(INT64_C(1) << 40);
     uint64_t magnitude = is_negative ? -(uint64_t)value : (uint64_t)value;
     at = put(at, is_negative ? "-" : plus);
-    return magnitude <= largest_decimal ? put_decimal(at, (unsigned)magnitude)
-                                        : x86_write_hex(put(at, "0x"), magnitude, 1);
+    return magnitude <= largest_decimal
+               ? put_decimal(at, (unsigned)magnitude)
+               : x86_write_hex(put(at, "0x"), magnitude, x86_hex_digits(magnitude));
 }
 
 char *x86_write_number(char *at, int64_t value, const char *plus) {
@@ -89,15 +83,18 @@ typedef struct Spelling {
 } Spelling;
 
 static char *put_value(char *at, const Spelling *spelling, const char *plus) {
-    char digits[24];
-    if (spelling->expression.length > 0)
-        return put_in_colour(put(at, plus), spelling->style, NAME_COLOUR, spelling->expression);
+    const X86Style *style = spelling->style;
+    Text expression = spelling->expression;
+    if (expression.length > 0) {
+        at = start_colour(put(at, plus), style, NAME_COLOUR);
+        return end_colour(
+            (char *)memcpy(at, expression.data, expression.length) + expression.length, style);
+    }
     if (spelling->operand->value_kind != X86_CONSTANT)
         return put(put(at, plus), "...");
-    char *end = put_number(digits, spelling->operand->value, plus,
-                           spelling->style->decimal_bytes ? UINT8_MAX : 9);
-    return put_in_colour(at, spelling->style, NUMBER_COLOUR,
-                         (Text){digits, (size_t)(end - digits)});
+    at = put_number(start_colour(at, style, NUMBER_COLOUR), spelling->operand->value, plus,
+                    style->decimal_bytes ? UINT8_MAX : 9);
+    return end_colour(at, style);
 }
 
 static char *put_address(char *at, const Spelling *spelling) {
@@ -153,14 +150,23 @@ static char *put_prefixes(char *at, const X86Instruction *instruction) {
 
 char *x86_write_instruction(char *at, const X86Instruction *instruction, const X86Style *style) {
     static const char roundings[][7] = {"", "rn-sae", "rd-sae", "ru-sae", "rz-sae", "sae"};
-    at = put_in_colour(put_prefixes(at, instruction), style, MNEMONIC_COLOUR,
-                       x86_mnemonic_name(instruction->mnemonic));
+    static const uint8_t no_prefixes[X86_PREFIX_SLOT_COUNT];
+    if (memcmp(instruction->prefixes, no_prefixes, sizeof no_prefixes) != 0)
+        at = put_prefixes(at, instruction);
+    at = start_colour(at, style, MNEMONIC_COLOUR);
+    at = end_colour(put(at, x86_word_name(X86_MNEMONIC_WORDS + (unsigned)instruction->mnemonic)),
+                    style);
     const char *separator = " ";
     for (unsigned i = 0; i < instruction->operand_count; i++) {
         Spelling spelling = {&instruction->operands[i], style, style->expressions[i],
                              instruction->prefixes[X86_SLOT_SEGMENT]};
-        at = put_operand(put(at, separator), &spelling);
-        separator = instruction->operands[i].flags & X86_COLON ? ":" : ", ";
+        const X86Operand *operand = spelling.operand;
+        at = put(at, separator);
+        if (operand->kind == X86_REGISTER && !(operand->flags | operand->size | operand->mask))
+            at = put_register(at, style, operand->reg);
+        else
+            at = put_operand(at, &spelling);
+        separator = operand->flags & X86_COLON ? ":" : ", ";
         if (instruction->rounding && instruction->rounding_after == i + 1)
             at = put(put(put(at, ", {"), roundings[instruction->rounding]), "}");
     }

@@ -31,6 +31,17 @@ char *x86_write_instruction(char *at, const X86Instruction *instruction, const X
 /* In hexadecimal from 10 up. `plus` goes before a number that has no sign of its own. */
 char *x86_write_number(char *at, int64_t value, const char *plus);
 
-char *x86_write_hex(char *at, uint64_t value, unsigned least_digits);
+static inline unsigned x86_hex_digits(uint64_t value) {
+    unsigned digits = 1;
+    while (value >>= 4)
+        digits++;
+    return digits;
+}
+
+static inline char *x86_write_hex(char *at, uint64_t value, unsigned digits) {
+    for (unsigned i = digits; i-- > 0; value >>= 4)
+        at[i] = "0123456789abcdef"[value & 15];
+    return at + digits;
+}
 
 #endif

@@ -218,6 +218,10 @@ extern const X86WordSlot x86_word_slots[X86_WORD_SLOTS];
 extern const uint16_t x86_word_names[]; /* in x86_strings */
 extern const char x86_strings[];
 
+static inline const char *x86_word_name(unsigned word) {
+    return x86_strings + x86_word_names[word];
+}
+
 /* The forms of mnemonic `m` run from x86_first_forms[m] to x86_first_forms[m + 1]. */
 extern const X86Mnemonic x86_mnemonic_count;
 extern const uint16_t x86_first_forms[];

@@ -1,7 +1,9 @@
 ; What is hard to write back as a source, for any object format.
 %assign ELF %isidn(%substr(%str(__?OUTPUT_FORMAT?__), 1, 3), "elf")
 
+%ifdef DOTTED
 .before_any_label equ 7
+%endif
 constant equ -2
 extern outside, $section
 required unused
@@ -59,6 +61,7 @@ common aligned 64:32
 section .text.more progbits alloc exec align=2
 sized:
     ret
+section .text.most progbits alloc exec align=2
 private:
     call sized wrt ..plt
     call maybe wrt ..plt
@@ -72,6 +75,7 @@ private:
     lea eax, [ebx + text wrt ..gotoff]
     mov eax, [counter wrt ..tlsie]
 %endif
+section .text.more
 loose:
     dd 0x90909090
 section .tdata

@@ -13,6 +13,8 @@ for source in "$ROOT"/examples/*.asm "$ROOT"/examples/*/*.asm; do
 done
 
 for format in elf64 elfx32 elf32 win64 win32; do
+    "$ASM" -f $format -DDOTTED "$HERE/awkward.asm" -o awkward.o
+    assert_round_trips awkward.o
     "$ASM" -f $format "$HERE/awkward.asm" -o awkward.o
     assert_round_trips awkward.o
     assert_contains 'jmp near rax.far' "$(<again.asm)"

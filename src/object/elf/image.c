@@ -4,6 +4,7 @@
 typedef struct Reader {
     ElfFile file;
     ElfImage *image;
+    uint64_t tls_start; /* what thread-local symbols count from */
 } Reader;
 
 static void add_section(Reader *reader, const Elf64_Shdr *header, Text name) {
@@ -27,6 +28,8 @@ static void read_segment(Reader *reader, const Elf64_Phdr *segment, unsigned num
                          .sh_addralign = segment->p_align};
     if (segment->p_type == PT_LOAD && file->section_count == 0) {
         add_section(reader, &header, text_format(&file->job->arena, "segment%u", number));
+    } else if (segment->p_type == PT_TLS) {
+        reader->tls_start = segment->p_vaddr;
     } else if (segment->p_type == PT_INTERP && header.sh_size > 0) {
         const char *path = (const char *)elf_file_bytes(file, &header).data;
         reader->image->interpreter = (Text){path, strnlen(path, header.sh_size)};
@@ -56,6 +59,7 @@ static void read_symbols(Reader *reader, const Elf64_Shdr *header) {
         symbol.name = elf_file_string(file, names, record.st_name);
         if (record.st_shndx != SHN_UNDEF && record.st_shndx < file->section_count)
             symbol.section = record.st_shndx - 1U;
+        symbol.value += symbol.type == SYMBOL_TLS ? reader->tls_start : 0;
         VECTOR_PUSH(file->job, &reader->image->object.symbols, symbol);
     }
 }
@@ -105,7 +109,7 @@ static void read_sections(Reader *reader) {
 
 ElfImage *elf_read_image(Job *job, Span file, const char *path, uint16_t type) {
     ElfImage *image = ARENA_NEW(&job->arena, ElfImage);
-    Reader reader = {elf_open(job, file, path, type), image};
+    Reader reader = {elf_open(job, file, path, type), image, 0};
     image->object = (Object){.format = reader.file.machine->format, .path = path};
     image->entry = reader.file.header.e_entry;
     image->addresses = ARENA_ARRAY(&job->arena, uint64_t,
