@@ -45,6 +45,7 @@ static NOINLINE LabelId find_label_by_full_name(Assembler *as, Atom name) {
         spelling->count = 0;
         bytes_append_text(as->job, spelling, unit_text(as->unit, parent));
         bytes_append_text(as->job, spelling, text);
+        check_limit(as->unit, LIMIT_LOCAL_NAME, parent ? spelling->count : 0);
         full = atom_intern(&as->unit->atoms, bytes_text(spelling));
     }
     VECTOR_EXTEND_TO(as->job, &as->words, MAX(full, name) + 1);

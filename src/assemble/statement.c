@@ -108,7 +108,8 @@ static const Token *assemble_pseudo(Assembler *as, const Token *at, Keyword keyw
     if (keyword.kind == KEYWORD_INCBIN)
         return assemble_incbin(as, at + 1);
     if (keyword.kind == KEYWORD_EQU)
-        error_at(as->unit, at_token(*at), "equ needs a name before it, as in: size equ 8");
+        error_at(as->unit, at_token(*at),
+                 "'equ' must follow a name that is not reserved, as in 'size equ 8'");
     else
         report_unknown_operation(as, NULL, at);
     return NULL;

@@ -15,6 +15,9 @@
 /* Below this size, copying costs less than setting up and tearing down a mapping. */
 enum { SMALLEST_MAPPED_FILE = 64 << 10, STREAM_CHUNK = 64 << 10, PIECES_PER_WRITE = 256 };
 
+/* A device or a pipe may never end. */
+enum { LARGEST_STREAM = 1 << 29 };
+
 /* What reading a file holds, for the job to release. */
 typedef struct OpenFile {
     int descriptor;
@@ -67,6 +70,10 @@ static bool copy_contents(Job *job, int descriptor, size_t expected, Span *conte
         if (count < 0 && errno != EINTR)
             return false;
         bytes.count += (size_t)MAX(count, 0);
+        if (bytes.count > LARGEST_STREAM) {
+            errno = EFBIG;
+            return false;
+        }
         if (count == 0 || (expected > 0 && bytes.count == expected))
             break;
     }

@@ -80,6 +80,7 @@ static bool parse_parameters(Preproc *pp, Tokens *line, SingleMacro *shape) {
     const Token *rest = split_arguments(pp, line->items, &list);
     if (!rest)
         return error_expected(pp->unit, "')' after the parameters", line->items[line->count]);
+    check_limit(pp->unit, LIMIT_PARAMETERS, list.count);
     Parameter *parameters = ARENA_ARRAY(&pp->macro_arena, Parameter, list.count);
     Tokens body = as_line(pp, tokens_to_end(rest));
     for (uint32_t i = 0; i < list.count; i++) {

@@ -105,6 +105,10 @@ Directive classify_directive(Preproc *pp, Atom name) {
     return directive;
 }
 
+bool is_exit(Directive directive) {
+    return directive.role == ROLE_PLAIN && directives[directive.row].handler == do_exit;
+}
+
 void run_directive(Preproc *pp, Directive directive, Tokens operands) {
     directives[directive.row].handler(pp, operands, directives[directive.row].variant);
 }

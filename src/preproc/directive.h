@@ -31,6 +31,9 @@ typedef void Handler(Preproc *pp, Tokens operands, unsigned variant);
 /* Runs a directive other than those of conditionals. */
 void run_directive(Preproc *pp, Directive directive, Tokens operands);
 
+/* %exitrep or %exitmacro */
+bool is_exit(Directive directive);
+
 /* The nearest directive to a %word that is none, or an empty text. */
 Text suggest_directive(Text name);
 

@@ -194,10 +194,13 @@ static void prepare_arguments(Preproc *pp, const SingleMacro *macro, Arguments *
 
 /* Returns the token after the arguments of the name on top, or NULL if it has none. */
 static Token *take_arguments(Expander *e, Use *use) {
-    if (e->top[1].kind != TOKEN_LEFT_PAREN)
+    if (e->top[1].kind != TOKEN_LEFT_PAREN || e->pp->unit->messages.line_failed)
         return NULL;
     const Token *after = split_arguments(e->pp, e->top + 1, &use->arguments);
-    if (!after)
+    if (after)
+        check_limit(e->pp->unit, LIMIT_MACRO_TOKENS,
+                    e->pp->token_count += (size_t)(after - e->top));
+    else
         error_at(e->pp->unit, at_token(use->name), "the arguments of '%s' have no closing ')'",
                  unit_spell_token(e->pp->unit, use->name));
     return (Token *)after;

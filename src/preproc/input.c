@@ -29,6 +29,7 @@ void push_file(Preproc *pp, ViewId view) {
     frame->file.rest = sources->files.items[sources->views.items[view].file].text;
     frame->file.line = (Line){.place = {view, 0}};
     frame->file.line_count = 0;
+    pp->line_count += frame->file.rest.length / BYTES_PER_LINE;
 }
 
 static void report_open_condition(Preproc *pp, size_t index) {

@@ -4,6 +4,9 @@
 
 #include "preproc/state.h"
 
+/* Against the limit on lines, this many tokens or bytes of a file count as one more line. */
+enum { TOKENS_PER_LINE = 8, BYTES_PER_LINE = 16 };
+
 /* The frame takes over what was put in the frame arena since `mark`. */
 Frame *push_frame(Preproc *pp, FrameKind kind, ArenaMark mark, Body body);
 void push_file(Preproc *pp, ViewId view);

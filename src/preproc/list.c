@@ -49,6 +49,7 @@ void list_push_formatted(Preproc *pp, TokenList *list, int64_t number, Parameter
 Token string_token(Preproc *pp, Text bytes) {
     Bytes *text = &pp->unit->spelling;
     text->count = 0;
+    check_limit(pp->unit, LIMIT_MACRO_TOKENS, pp->token_count += bytes.length);
     append_quoted(pp->job, text, bytes);
     return token_make(TOKEN_STRING, atom_intern(&pp->unit->atoms, bytes_text(text)));
 }

@@ -42,7 +42,7 @@ const Token *parse_arity(Preproc *pp, const Token *at, Arity *arity) {
 
 bool has_overload_within(Preproc *pp, Atom name, Arity arity) {
     Overloads overloads = overloads_of(pp, name);
-    for (const MultiMacro *macro; (macro = next_overload(&overloads));)
+    for (const MultiMacro *macro; (macro = next_overload(&overloads)); pp->line_count++)
         if ((macro->arity.fewest <= arity.most || arity.is_greedy) &&
             (arity.fewest <= macro->arity.most || macro->arity.is_greedy))
             return true;
@@ -132,6 +132,23 @@ void do_unmacro(Preproc *pp, Tokens operands, unsigned variant) {
     }
 }
 
+static bool may_exit(const Line *start, const Line *end) {
+    while (start < end && !is_exit(start->directive))
+        start++;
+    return start < end;
+}
+
+/* Refuses at once a loop that is sure to pass the limit on lines, because it has a literal count
+ * and runs in every round of the loop around it. */
+static void check_nested_loop(Preproc *pp, uint64_t count) {
+    const Frame *outer = pp->frame;
+    uint64_t limit = pp->unit->limits[LIMIT_LINES];
+    if (outer->kind == FRAME_REP && outer->condition_count == pp->conditions.count &&
+        outer->current->tokens[1].kind == TOKEN_INTEGER && outer->current->count == 2 &&
+        count > limit / (outer->loop.rounds_left + 1) && !may_exit(outer->loop.start, outer->end))
+        exceed_limit(pp->unit, LIMIT_LINES);
+}
+
 void do_rep(Preproc *pp, Tokens operands, unsigned variant) {
     (void)variant;
     int64_t count = 0;
@@ -142,6 +159,8 @@ void do_rep(Preproc *pp, Tokens operands, unsigned variant) {
         warn_at(pp->unit, WARN_REP_NEGATIVE, at_tokens(operands), "the count of %%rep is negative");
     else
         check_limit(pp->unit, LIMIT_REP, (uint64_t)count);
+    if (count > 0)
+        check_nested_loop(pp, (uint64_t)count);
     Body body;
     if (!take_body(pp, ROLE_REP, ROLE_END_REP, &body) || count <= 0 || body.start == body.end)
         return;

@@ -42,7 +42,7 @@ void preproc_start(Preproc *pp, ViewId source) {
     pp->line_count = 0;
     pp->sane_empty_arguments = pp->aliases_off = false;
     pp->stack = (StackLayout){0};
-    
+
     reset_lookups(pp);
     apply_warning_options(pp->unit, pp->host->options);
     push_file(pp, source);
@@ -57,7 +57,7 @@ static inline void begin_line(Preproc *pp) {
     arena_release(&unit->line_arena, pp->line_arena_start);
     unit->messages.line_failed = false;
     unit->messages.expansion.count = 0;
-    pp->token_count = 0;
+    pp->line_count += pp->token_count / TOKENS_PER_LINE;
 }
 
 /* An argument may turn out to be a directive. */
@@ -125,6 +125,7 @@ bool preproc_next(Preproc *pp, Tokens *tokens) {
         Line *line = next_line(pp, ANY_LINE);
         if (!line)
             return false;
+        pp->token_count = line->count;
         *tokens = UNLIKELY(is_verbatim) ? line_tokens(line) : process_line(pp, line);
     } while (tokens->count == 0);
     return true;
