@@ -34,6 +34,6 @@ set_target_properties(asm_shared PROPERTIES
 target_include_directories(asm_shared INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_link_libraries(asm_shared PRIVATE -pthread)
 
-foreach(folder base x86 object syntax preproc assemble link dump api cli)
+foreach(folder base x86 object syntax preproc frame assemble link dump api cli)
   add_subdirectory(${folder})
 endforeach()

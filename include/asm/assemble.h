@@ -35,7 +35,10 @@ typedef struct AsmSourceOptions {
     const AsmPrelude *prelude;
     size_t prelude_count;
     AsmOptimization optimization;
-    bool debug_information;
+    bool debug_information;               /* with unwind tables */
+    bool unwind_tables;                   /* a source that is linked has them regardless */
+    const char *const *debug_prefix_maps; /* each is OLD=NEW, for the paths in debug information */
+    size_t debug_prefix_map_count;
     bool skip_preprocessor;
     bool ignore_line_directives;
     bool preprocess_every_pass; /* the slow path, which gives the same result: for testing */
@@ -54,6 +57,7 @@ typedef enum AsmGoal {
     ASM_GOAL_OBJECT,
     ASM_GOAL_PREPROCESS,   /* -E */
     ASM_GOAL_DEPENDENCIES, /* -M: only the rule, in which a missing file is one yet to be made */
+    ASM_GOAL_CHECK, /* warnings of the classes check-*, and notes on missing unwind tables */
 } AsmGoal;
 
 typedef struct AsmAssembly {
@@ -62,7 +66,7 @@ typedef struct AsmAssembly {
     size_t text_length;
     AsmSourceOptions source;
     AsmGoal goal;
-    AsmOutput output;      /* the object, or the preprocessed text */
+    AsmOutput output;      /* the object, the preprocessed text, or the frames checked */
     const char *flat_path; /* if set, replaces output.path when a guessed format turns out flat */
     AsmOutput listing;
     const char *listing_options; /* the letters of -L */

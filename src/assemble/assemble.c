@@ -8,6 +8,7 @@
 #include "assemble/advice.h"
 #include "assemble/format.h"
 #include "assemble/fragment.h"
+#include "assemble/frames.h"
 #include "assemble/listing.h"
 #include "assemble/object.h"
 #include "assemble/statement.h"
@@ -37,7 +38,8 @@ static Assembler *new_assembler(Job *job, const AsmAssembly *request) {
     as->request = request;
     as->object = ARENA_NEW(&job->arena, Object);
     as->pass_arena = arena_new(job);
-    as->wants_lines = options->debug_information;
+    as->checks_frames = request->goal == ASM_GOAL_CHECK;
+    as->wants_lines = options->debug_information || options->unwind_tables || as->checks_frames;
     as->files = (Files){as->unit, options->include_folders, options->include_folder_count,
                         .missing_is_generated = request->goal == ASM_GOAL_DEPENDENCIES};
     as->host = (PreprocHost){options, &as->files, &as->critical_scope.scope, &as->mode.bits,
@@ -122,6 +124,8 @@ static bool make_object(Assembler *as) {
         return false;
     lay_out(as);
     build_object(as);
+    if (messages->error_count == 0)
+        describe_frames(as);
     return messages->error_count == 0;
 }
 
@@ -130,7 +134,7 @@ Object *assemble_file(Job *job, const char *path, const AsmSourceOptions *option
     *request = (AsmAssembly){.path = path, .source = *options};
     request->source.format_is_guess = false;
     Assembler *as = new_assembler(job, request);
-    as->wants_lines = true;
+    as->wants_lines = as->checks_frames = true;
     bool is_whole = make_object(as);
     messages_flush(as->unit);
     if (!is_whole)
@@ -168,8 +172,25 @@ static void write_text(Assembler *as, const AsmOutput *output, Span text) {
     output_write(as->job, output, &text, 1, FILE_DATA);
 }
 
+static void check(Assembler *as) {
+    make_object(as);
+    messages_flush(as->unit);
+    explain_missing_tables(as);
+    refuse_to_overwrite(as, &as->request->output);
+    job_checkpoint(as->job);
+    if (!as->frames)
+        report_fatal(as->job, as->request->path,
+                     "a flat binary has no calling convention to check");
+    Text text = frames_describe(as->frames);
+    write_text(as, &as->request->output, (Span){(const uint8_t *)text.data, text.length});
+}
+
 void assemble(Job *job, const AsmAssembly *request) {
     Assembler *as = new_assembler(job, request);
+    if (request->goal == ASM_GOAL_CHECK) {
+        check(as);
+        return;
+    }
     Span preprocessed = {0}, listing = {0};
     if (request->goal != ASM_GOAL_OBJECT) {
         as->host.pass = request->goal == ASM_GOAL_PREPROCESS ? PASS_PREPROCESS : PASS_DEPENDENCIES;

@@ -2,6 +2,7 @@
 #include "assemble/advice.h"
 #include "assemble/format.h"
 #include "assemble/fragment.h"
+#include "assemble/frames.h"
 #include "assemble/listing.h"
 #include "assemble/statement.h"
 
@@ -176,6 +177,10 @@ static const Token *obey_pragma(Assembler *as, const Token *at, unsigned variant
                          (format->ancestor && unit_is_word(unit, *at, format->ancestor));
     if (unit_is_word(unit, *at, "ignore"))
         return NULL;
+    if (unit_is_word(unit, *at, "frame"))
+        return read_frame_pragma(as, at + 1);
+    if (unit_is_word(unit, *at, "check"))
+        return read_check_pragma(as, at + 1);
     if (at->kind == TOKEN_END || at[1].kind == TOKEN_END) {
         warn_at(unit, WARN_PRAGMA_BAD, WHOLE_LINE, "a pragma needs a namespace and a name");
     } else if (unit_is_word(unit, *at, "list") && unit_is_word(unit, at[1], "options")) {

@@ -160,7 +160,7 @@ static LabelId use_label(Assembler *as, Token name) {
 
 static NOINLINE const Token *parse_other_operand(Assembler *as, const Token *at, Op *op) {
     bool is_position = at->kind == TOKEN_HERE || at->kind == TOKEN_SECTION_START;
-    if (is_position && as->request->goal != ASM_GOAL_OBJECT) {
+    if (is_position && (as->host.pass == PASS_PREPROCESS || as->host.pass == PASS_DEPENDENCIES)) {
         error_at(as->unit, at_token(*at), "there are no addresses when only preprocessing");
         return NULL;
     }

@@ -2,6 +2,7 @@
 
 #include "assemble/format.h"
 #include "assemble/label.h"
+#include "assemble/lines.h"
 #include "assemble/relocate.h"
 
 static Text mangled_name(Assembler *as, const Label *label) {
@@ -116,19 +117,6 @@ static void fill_gaps_and_fields(Assembler *as) {
             messages_recall(as->unit, &fragment->detail->where);
             fragment->detail->class->write(as, fragment, destination_of(as, fragment->position));
         }
-    }
-}
-
-static void add_lines(Assembler *as) {
-    const Sources *sources = &as->unit->sources;
-    FOR_EACH (const LineMark, mark, &as->line_marks) {
-        SectionId section = label_at(as, mark->position.base)->section;
-        if (section == SECTION_UNDEFINED)
-            continue;
-        SourceLine line = {sources_view(sources, mark->place)->name.data,
-                           (uint64_t)address_of(as, mark->position), section,
-                           sources_shown_line(sources, mark->place)};
-        VECTOR_PUSH(as->job, &as->object->lines, line);
     }
 }
 

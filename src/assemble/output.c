@@ -44,6 +44,8 @@ void outputs_start_pass(Assembler *as) {
     }
     as->output = NULL;
     as->fragments.count = as->fixups.count = as->symbol_sizes.count = as->line_marks.count = 0;
+    as->checked_lines.count = as->frame_marks.count = 0;
+    as->silence = (Silence){0};
     as->data_notes.count = 0;
     VECTOR_EXTEND_TO(as->job, &as->fragments, 1);
     arena_clear(&as->pass_arena);

@@ -12,6 +12,7 @@
 #ifndef ASSEMBLE_STATE_H
 #define ASSEMBLE_STATE_H
 
+#include "frame/frame.h"
 #include "object/object.h"
 #include "preproc/preproc.h"
 #include "x86/encode.h"
@@ -131,9 +132,30 @@ typedef struct Fixup {
 
 /* The line that made the bytes at a position. */
 typedef struct LineMark {
-    Position position;
+    int64_t offset; /* with the anchor, as in a Position */
+    FragmentId anchor;
+    SectionId section;
     Place place;
+    uint8_t bits; /* 0 for data */
 } LineMark;
+
+/* What else the checker needs of such a line. The sets have a bit for each FindingClass. */
+typedef struct CheckedLine {
+    Where where;
+    uint8_t silenced, silenced_in_function;
+} CheckedLine;
+
+/* What %pragma check has said of the lines to come. */
+typedef struct Silence {
+    uint8_t in_line, in_function;
+    SiteId site; /* of the pragma */
+    Place place; /* of the line, once that has begun */
+} Silence;
+
+typedef struct FrameMark {
+    Position position;
+    FrameHint hint;
+} FrameMark;
 
 /* A line of data, for data_types.h. */
 typedef struct DataNote {
@@ -173,6 +195,8 @@ struct Assembler {
     VECTOR(Fixup) fixups;
     VECTOR(SymbolSize) symbol_sizes;
     VECTOR(LineMark) line_marks;
+    VECTOR(CheckedLine) checked_lines;
+    VECTOR(FrameMark) frame_marks;
     VECTOR(DataNote) data_notes;
     Arena pass_arena; /* what fragments and fixups point to */
 
@@ -190,13 +214,16 @@ struct Assembler {
     AssemblerScope scope, critical_scope;
     Mangling global_mangling, local_mangling;
     struct Listing *listing;
+    Silence silence;
+    Frames *frames; /* once they are analysed */
+    Findings findings;
 
     uint32_t pass;       /* how many times the source has been read, with this one */
     uint64_t lines_read; /* in the passes before */
     bool is_rereading;   /* the source is read again for each pass of layout */
     bool must_reread;    /* something has been met that reading once cannot serve */
     bool labels_moved;   /* in this pass */
-    bool wants_lines;
+    bool wants_lines, checks_frames;
     bool saw_origin; /* `org`, while the format was only a guess */
 };
 

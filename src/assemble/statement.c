@@ -5,6 +5,7 @@
 #include "assemble/advice.h"
 #include "assemble/data_types.h"
 #include "assemble/fragment.h"
+#include "assemble/lines.h"
 #include "assemble/listing.h"
 
 #include <inttypes.h>
@@ -95,6 +96,7 @@ static NOINLINE const Token *assemble_times(Assembler *as, const Token *start, c
 }
 
 static const Token *assemble_pseudo(Assembler *as, const Token *at, Keyword keyword) {
+    mark_line_as_data(as);
     unsigned size = keyword.detail;
     if (keyword.kind == KEYWORD_DATA) {
         /* NASM is one size out for the three widest. */
@@ -212,8 +214,7 @@ void assemble_line(Assembler *as, Tokens line) {
         as->line_start = current_position(as);
         as->in_statement = true;
         if (as->wants_lines)
-            VECTOR_PUSH(as->job, &as->line_marks,
-                        (LineMark){as->line_start, preproc_origin(as->preproc)});
+            mark_line(as);
         assemble_operation(as, at, OBEY_TIMES);
         as->in_statement = false;
     }

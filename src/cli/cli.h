@@ -7,7 +7,7 @@
 /* Takes the words after the program's name and the verb, and returns the exit status. */
 typedef int Verb(Pool *pool, Words words);
 
-Verb assemble_main, nasm_main, link_main, run_main, ld_main, dump_main, explain_main;
+Verb assemble_main, nasm_main, link_main, run_main, check_main, ld_main, dump_main, explain_main;
 
 /* From the last dot of the file's name, or empty. */
 const char *extension_of(const char *path);

@@ -11,7 +11,7 @@ typedef struct NamedVerb {
 
 static const NamedVerb by_program_name[] = {{"nasm", nasm_main}, {"ld", ld_main}, {NULL, NULL}};
 static const NamedVerb by_first_word[] = {{"link", link_main},
-                                          {"run", run_main},
+                                          {"run", run_main}, {"check", check_main},
                                           {"dump", dump_main},
                                           {"explain", explain_main},
                                           {NULL, NULL}};

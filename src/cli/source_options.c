@@ -33,6 +33,17 @@ static bool add_include_folder(const OptionUse *use) {
     return true;
 }
 
+static bool add_prefix_map(const OptionUse *use) {
+    AsmSourceOptions *options = use->target;
+    if (!strchr(use->value, '='))
+        return usage_error("--debug-prefix-map takes OLD=NEW, not '%s'", use->value);
+    Words maps = {(const char **)options->debug_prefix_maps, options->debug_prefix_map_count};
+    words_add(use->pool, &maps, use->value);
+    options->debug_prefix_maps = maps.items;
+    options->debug_prefix_map_count = maps.count;
+    return true;
+}
+
 void add_prelude(Pool *pool, AsmSourceOptions *options, AsmPreludeKind kind, const char *text) {
     AsmPrelude *list = pool_make_room(pool, options->prelude, options->prelude_count, sizeof *list);
     list[options->prelude_count++] = (AsmPrelude){kind, text};
@@ -70,6 +81,8 @@ static const Option rows[] = {
     {"-Wno-", OPTION_JOINED, add_gcc_style_warning, 0, '-'},
     {"--limit-", OPTION_FAMILY, add_limit, 0, 0},
     {"-g", OPTION_FLAG, option_set_bool, offsetof(AsmSourceOptions, debug_information), true},
+    {"--unwind", OPTION_FLAG, option_set_bool, offsetof(AsmSourceOptions, unwind_tables), true},
+    {"--debug-prefix-map", OPTION_VALUE, add_prefix_map, 0, 0},
 };
 
 OptionTable source_option_table(AsmSourceOptions *options) {

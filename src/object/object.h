@@ -130,6 +130,10 @@ typedef struct Section {
     Placement *placement; /* in a flat image, or NULL */
 } Section;
 
+static inline bool section_is_code(const Section *section) {
+    return section->flags & SECTION_EXECUTE && section->bytes && section->size > 0;
+}
+
 typedef enum SymbolBinding {
     BINDING_LOCAL,
     BINDING_GLOBAL,
@@ -170,6 +174,7 @@ typedef struct SourceLine {
     uint64_t offset;
     SectionId section;
     uint32_t line;
+    uint8_t bits; /* the mode of an instruction, from the assembler; else 0 */
 } SourceLine;
 
 /* If nothing defines `name`, it stands for `other`. */
@@ -186,7 +191,7 @@ typedef struct Object {
     VECTOR(Symbol) symbols;   /* in any order: a writer sorts them as its format needs */
     VECTOR(SourceLine) lines; /* where known, for the linker's messages */
     VECTOR(FileId)
-        sources; /* the files that it was assembled from, which a link must not replace */
+    sources; /* the files that it was assembled from, which a link must not replace */
 
     VECTOR(Text) exports;           /* COFF: the names that a DLL is to export */
     VECTOR(Fallback) fallbacks;     /* COFF: weak externals whose default is in another object */

@@ -279,3 +279,11 @@ Place preproc_origin(const Preproc *pp) {
             origin = frame->outer;
     return origin ? origin->current->place : NO_PLACE;
 }
+
+Place preproc_debug_place(const Preproc *pp) {
+    const Frame *shown = started_frame(pp->frame);
+    for (const Frame *frame = shown; frame; frame = frame->outer)
+        if (frame->kind == FRAME_MACRO && frame->call->macro->is_unlisted)
+            shown = frame->outer;
+    return shown ? shown->current->place : NO_PLACE;
+}

@@ -6,6 +6,13 @@
 
 /* Each is X(identifier, name, default). docs/messages.md explains them. */
 #define WARNING_CLASSES(X)                                                                         \
+    X(CHECK_ALIGN, "check-align", ON)                                                              \
+    X(CHECK_SHADOW, "check-shadow", ON)                                                            \
+    X(CHECK_BALANCE, "check-balance", ON)                                                          \
+    X(CHECK_PRESERVE, "check-preserve", ON)                                                        \
+    X(CHECK_VARARGS, "check-varargs", ON)                                                          \
+    X(CHECK_CLOBBER, "check-clobber", ON)                                                          \
+    X(CHECK_EXIT, "check-exit", ON)                                                                \
     X(DB_EMPTY, "db-empty", ON)                                                                    \
     X(EA_ABSOLUTE, "ea-absolute", ON)                                                              \
     X(EA_DISPSIZE, "ea-dispsize", ON)                                                              \

@@ -1,0 +1,1 @@
+asm_layer(frame USES x86 object)

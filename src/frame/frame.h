@@ -1,0 +1,80 @@
+/* Stack frames, worked out from the finished code. One analysis gives the unwind tables and the
+ * checks of the calling convention:
+ *
+ *     code.c, step.c   decode each instruction once, into blocks of the few steps that matter
+ *     state.c          what is known of the registers and the stack, and how a step changes it
+ *     flow.c           follows each function until what is known at each block settles
+ *     indirect.c       finds the frames of code that only indirect jumps reach
+ *     rows.c           turns states into rules for an unwinder, for eh_frame.c and windows.c
+ *     check.c          looks for broken conventions; describe.c prints the frames */
+#ifndef FRAME_FRAME_H
+#define FRAME_FRAME_H
+
+#include "object/debug.h"
+#include "x86/names.h"
+
+typedef enum FrameHintKind {
+    HINT_UNREACHABLE, /* control never comes here from the instruction before */
+    HINT_RETURN,      /* the return address is at `base` + `displacement` */
+    HINT_SAVED,       /* and there is the caller's value of `saved` */
+    HINT_NO_TABLE,
+} FrameHintKind;
+
+/* What a source says of a place in its code. */
+typedef struct FrameHint {
+    FrameHintKind kind;
+    SectionId section;
+    uint64_t offset;
+    X86Register saved, base;
+    int32_t displacement;
+} FrameHint;
+
+typedef struct FrameRequest {
+    const FrameHint *hints; /* in order of section and then of offset */
+    size_t hint_count;
+    bool will_check; /* keep what frames_check needs */
+} FrameRequest;
+
+typedef struct Frames Frames;
+
+/* The object must have its lines, in order of section and then of offset. */
+Frames *frames_analyse(Job *job, Object *object, const FrameRequest *request);
+
+FunctionRanges frames_functions(const Frames *frames);
+
+/* Adds .eh_frame, or .pdata and .xdata, unless the object has its own. */
+void frames_add_tables(Frames *frames);
+
+typedef enum FindingClass {
+    FINDING_ALIGN,
+    FINDING_SHADOW,
+    FINDING_BALANCE,
+    FINDING_PRESERVE,
+    FINDING_VARARGS,
+    FINDING_CLOBBER,
+    FINDING_EXIT,
+    FINDING_NO_TABLE, /* not a fault: only says why a function has no unwind table */
+} FindingClass;
+
+typedef struct Finding {
+    FindingClass class;
+    const SourceLine *line;
+    const SourceLine *first, *last; /* of the function that it is in */
+    const char *message;
+    const char *mend;
+    const SourceLine *cause; /* another line that `mend` is about, or NULL */
+} Finding;
+
+typedef VECTOR(Finding) Findings;
+
+/* They come in order of address. */
+Findings frames_check(Frames *frames);
+
+/* Each function's size, saved registers and calls, as text. Call frames_check first. */
+Text frames_describe(Frames *frames);
+
+/* Which registers a hint may have as its `base`, and as `saved`. */
+bool frames_can_address_by(X86Register reg, AsmFormat format);
+bool frames_is_preserved(X86Register reg, AsmFormat format);
+
+#endif

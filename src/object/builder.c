@@ -1,0 +1,67 @@
+#include "object/builder.h"
+
+Builder builder_new(Job *job, Object *object, Section section) {
+    VECTOR_PUSH(job, &object->sections, section);
+    return (Builder){job, object, (SectionId)object->sections.count - 1, .last_target = NO_SYMBOL};
+}
+
+void builder_finish(Builder *builder) {
+    Section *section = &builder->object->sections.items[builder->section];
+    section->bytes = builder->bytes.items;
+    section->size = builder->bytes.count;
+}
+
+void builder_put_unsigned(Builder *builder, uint64_t value) {
+    for (; value >= 0x80; value >>= 7)
+        builder_put(builder, value | 0x80, 1);
+    builder_put(builder, value, 1);
+}
+
+void builder_put_signed(Builder *builder, int64_t value) {
+    for (; value < -0x40 || value >= 0x40; value = (value - (value & 0x7f)) / 0x80)
+        builder_put(builder, (uint64_t)value | 0x80, 1);
+    builder_put(builder, (uint64_t)value & 0x7f, 1);
+}
+
+void builder_put_string(Builder *builder, Text text) {
+    bytes_append_text(builder->job, &builder->bytes, text);
+    builder_put(builder, 0, 1);
+}
+
+/* An object may have many symbols for one section: a writer makes them one. */
+static SymbolId section_symbol(Builder *builder, SectionId section) {
+    Object *object = builder->object;
+    if (builder->last_target == NO_SYMBOL ||
+        object->symbols.items[builder->last_target].section != section) {
+        builder->last_target = (SymbolId)object->symbols.count;
+        VECTOR_PUSH(builder->job, &object->symbols,
+                    (Symbol){object->sections.items[section].name, .section = section,
+                             .type = SYMBOL_SECTION});
+    }
+    return builder->last_target;
+}
+
+void builder_put_reference(Builder *builder, RelocationKind kind, size_t width, SectionId section,
+                           uint64_t offset) {
+    Relocation relocation = {builder->bytes.count, (int64_t)offset,
+                             section_symbol(builder, section), (uint8_t)kind, (uint8_t)width};
+    VECTOR_PUSH(builder->job, &builder->object->sections.items[builder->section].relocations,
+                relocation);
+    builder_put(builder, 0, width);
+}
+
+size_t builder_open_length(Builder *builder, size_t width) {
+    builder_put(builder, 0, width);
+    return builder->bytes.count - width;
+}
+
+void builder_close_length(Builder *builder, size_t at, size_t width) {
+    store_le(builder->bytes.items + at, builder->bytes.count - at - width, width);
+}
+
+bool object_has_section(const Object *object, Text prefix) {
+    FOR_EACH (const Section, section, &object->sections)
+        if (text_starts_with(section->name, prefix))
+            return true;
+    return false;
+}

@@ -1,0 +1,29 @@
+/* The paths and files of debug information, whatever its format. */
+#include "object/debug.h"
+
+#include <limits.h>
+#include <unistd.h>
+
+Text debug_mapped_path(Job *job, const DebugRequest *request, Text path) {
+    for (size_t i = request->prefix_map_count; i-- > 0;) {
+        const char *map = request->prefix_maps[i];
+        Text old = {map, strcspn(map, "=")};
+        if (map[old.length] && text_starts_with(path, old))
+            return text_format(&job->arena, "%s%.*s", map + old.length + 1,
+                               TEXT_ARGS(text_from(path, old.length)));
+    }
+    return path;
+}
+
+Text debug_working_folder(Job *job) {
+    char folder[PATH_MAX];
+    return getcwd(folder, sizeof folder) ? text_copy(&job->arena, text_of(folder)) : TEXT(".");
+}
+
+DebugFiles debug_files(Job *job, const Object *object) {
+    DebugFiles files = {.names = atoms_new(job, 0)};
+    FOR_EACH (const SourceLine, line, &object->lines)
+        if (line->file != files.last_name && debug_shows_line(object, line))
+            debug_file_number(&files, line->file);
+    return files;
+}
