@@ -62,15 +62,21 @@ static int compare_blocks(const void *a, const void *b) {
            (*(const BlockId *)a < *(const BlockId *)b);
 }
 
+static bool is_public(const Frames *frames, const Block *entry) {
+    if (!(entry->flags & BLOCK_EXPORTED) || entry->flags & (BLOCK_CALLED_BY_OTHER | BLOCK_SHARED))
+        return false;
+    const Symbol *symbol = &frames->program.object->symbols.items[entry->label];
+    return symbol->visibility != VISIBILITY_INTERNAL && !is_inner_name(symbol->name);
+}
+
 static void check_routine(Checker *checker, Routine *routine) {
     Frames *frames = checker->frames;
-    unsigned flags = block_of(frames, routine->entry)->flags;
+
     if (flow_run_routine(frames, routine->entry).verdict.obstacle == OBSTACLE_TANGLED)
         return;
     checker->routine = routine;
     checker->name = frames_name_of(frames, routine->entry);
-    checker->is_public =
-        flags & BLOCK_EXPORTED && !(flags & (BLOCK_CALLED_BY_OTHER | BLOCK_SHARED));
+    checker->is_public = is_public(frames, block_of(frames, routine->entry));
     checker->direction_set = NOWHERE;
     for (unsigned reg = 0; reg < REG_COUNT; reg++)
         checker->changes[reg] = NOWHERE;

@@ -148,11 +148,21 @@ static bool is_tail_call_of_library(const Checker *checker, const Block *block) 
     return (traits & (IMPORT_KNOWN | IMPORT_NEVER_RETURNS | IMPORT_PRIVATE)) == IMPORT_KNOWN;
 }
 
+/* Data with no label may be an instruction, spelt out in a way that was not understood. */
+static bool is_last_code(const Checker *checker, const Block *block) {
+    if (block->flags & BLOCK_LAST)
+        return true;
+    const Block *next = block + 1;
+    return next->exit == EXIT_DATA && next->flags & BLOCK_LAST && next->label != NO_SYMBOL &&
+           !is_inner_name(checker->frames->program.object->symbols.items[next->label].name) &&
+           !program_line_at(&checker->frames->program, next->start)->bits;
+}
+
 void checker_look_at_exit(Checker *checker, const State *state) {
     const Block *block = block_at_hand(checker);
     if (block->exit == EXIT_RETURN || is_tail_call_of_library(checker, block))
         check_return(checker, state);
-    if (block->exit <= EXIT_BRANCH && block->flags & BLOCK_LAST)
+    if (block->exit <= EXIT_BRANCH && is_last_code(checker, block))
         check_end_of_section(checker);
 }
 
@@ -187,8 +197,8 @@ void checker_look_at_joins(Checker *checker) {
     const int32_t *depths = frames->nodes[join].disagreement;
     int32_t high = MAX(depths[0], depths[1]), low = MIN(depths[0], depths[1]);
     /* A loop may go round just often enough for what is added or taken after it. */
-    if (depths[1] < depths[0] ? high + offset > 0 && low + offset != 0
-                              : low + offset < 0 && high + offset != 0)
+    if (frames->nodes[join].is_drifting &&
+        (depths[1] < depths[0] ? high + offset > 0 : low + offset < 0))
         return;
     checker->block = join;
     checker_report(

@@ -73,6 +73,8 @@ static Target import_target(Program *program, SymbolId id) {
     Import *import = &program->imports[id];
     if (!import->traits)
         *import = convention_import(program->convention, &program->object->symbols.items[id]);
+    if (program->has_internal_symbols && !(import->traits & IMPORT_KNOWN))
+        import->traits |= IMPORT_PRIVATE;
     program->may_unbuffer |= (import->traits & IMPORT_UNBUFFERS) != 0;
     return (Target){NOWHERE, id, false};
 }
@@ -201,7 +203,7 @@ static BlockExit add_instruction(Sweep *sweep, const X86Decoded *decoded) {
 }
 
 /* Alignment in 32 bits also uses `mov esi, esi` and `lea esi, [esi]`. */
-static bool does_nothing(const Sweep *sweep, const X86Decoded *decoded) {
+static bool does_nothing(Sweep *sweep, const X86Decoded *decoded) {
     const X86DecodedOperand *to = &decoded->operands[0], *from = &decoded->operands[1];
     CodeAddress next = sweep->at + decoded->length;
     switch (decoded->mnemonic) {
@@ -215,7 +217,7 @@ static bool does_nothing(const Sweep *sweep, const X86Decoded *decoded) {
                (to->size != 4 || sweep->program->convention->word == 4);
     case X86_LEA:
         return sweep->program->convention->word == 4 && from->base == to->reg && !from->index &&
-               !from->value && !sweep->section->relocations.count;
+               !from->value && !relocation_within(sweep, decoded->length);
     default:
         return false;
     }
@@ -247,10 +249,14 @@ static void take_hints(Sweep *sweep) {
     }
 }
 
+static inline bool decode(const Sweep *sweep, X86Decoded *decoded) {
+    Span rest = {sweep->section->bytes + (sweep->at - sweep->start), sweep->end - sweep->at};
+    return x86_decode(rest, 8U * sweep->program->convention->word, decoded);
+}
+
 static bool take_instruction(Sweep *sweep) {
     X86Decoded decoded;
-    Span rest = {sweep->section->bytes + (sweep->at - sweep->start), sweep->end - sweep->at};
-    if (!x86_decode(rest, 8U * sweep->program->convention->word, &decoded))
+    if (!decode(sweep, &decoded))
         return false;
     if (UNLIKELY(sweep->hint < sweep->end_of_hints))
         take_hints(sweep);
@@ -278,12 +284,21 @@ static void take_data(Sweep *sweep, CodeAddress end) {
     close_block(sweep, EXIT_DATA);
 }
 
-/* Bytes written with `db` in the thick of code are an instruction that the author spelt out. */
-static bool is_code(const Sweep *sweep, const SourceLine *line) {
-    if (line->bits)
-        return line->bits == 8 * sweep->program->convention->word;
-    return sweep->block && !(sweep->block->flags & (BLOCK_ENDS_IN_CALL | BLOCK_PADDING)) &&
-           !(sweep->marks[sweep->at] & MARK_LABEL);
+/* Bytes written with `db` are an instruction if code runs into them, or if they have a label and
+ * run into code that has none. What follows a call may be its argument. */
+static bool spells_instruction(Sweep *sweep, const SourceLine *next, CodeAddress end) {
+    X86Decoded decoded;
+    if (relocation_within(sweep, 1) || !decode(sweep, &decoded))
+        return false;
+    if (does_nothing(sweep, &decoded) || decoded.mnemonic == X86_ENDBR64 ||
+        decoded.mnemonic == X86_ENDBR32)
+        return true;
+    if (sweep->block && sweep->block->flags & BLOCK_ENDS_IN_CALL)
+        return false;
+    if (sweep->marks[sweep->at] & MARK_LABEL)
+        return end < sweep->end && next->bits && !(sweep->marks[end] & MARK_LABEL) &&
+               end - sweep->at <= X86_MAX_LENGTH;
+    return sweep->block != NULL;
 }
 
 /* Returns the first line of a later section. */
@@ -299,7 +314,8 @@ static const SourceLine *sweep_section(Sweep *sweep, const SourceLine *line) {
     for (; line < end_of_lines && line->section == sweep->section_id; line++) {
         bool is_last = line + 1 == end_of_lines || line[1].section != line->section;
         CodeAddress end = is_last ? sweep->end : sweep->start + (CodeAddress)line[1].offset;
-        if (sweep->at < end && is_code(sweep, line))
+        if (sweep->at < end && (line->bits ? line->bits == 8 * sweep->program->convention->word
+                                           : spells_instruction(sweep, line + 1, end)))
             while (sweep->at < end && take_instruction(sweep)) {
             }
         if (sweep->at < end)
@@ -325,8 +341,8 @@ static void sweep_all(Sweep *sweep, const FrameRequest *request) {
 
 /* Links between blocks */
 
-static const Block *block_holding(const Program *program, CodeAddress address) {
-    const Block *first = program->blocks.items;
+static Block *block_holding(const Program *program, CodeAddress address) {
+    Block *first = program->blocks.items;
     for (size_t count = program->blocks.count; count > 1; count -= count / 2)
         first += first[count / 2].start <= address ? count / 2 : 0;
     return first;
@@ -356,10 +372,9 @@ static void resolve_targets(Program *program) {
 
 /* Of the labels at one address, the highest rank names it. */
 static int rank_of(const Symbol *symbol) {
-    if (text_starts_with(symbol->name, TEXT("..@")))
+    if (is_made_up_name(symbol->name))
         return 0;
-    return 1 + !memchr(symbol->name.data, '.', symbol->name.length) +
-           2 * (symbol->binding != BINDING_LOCAL);
+    return 1 + !is_inner_name(symbol->name) + 2 * (symbol->binding != BINDING_LOCAL);
 }
 
 static CodeAddress address_of_label(const Program *program, const Symbol *symbol) {
@@ -371,14 +386,14 @@ static void attach_labels(Program *program) {
     const Symbol *symbols = program->object->symbols.items;
     FOR_EACH (const Symbol, symbol, &program->object->symbols) {
         CodeAddress address = address_of_label(program, symbol);
-        BlockId id = address == NOWHERE ? NOWHERE : block_at(program, address);
-        if (id == NOWHERE)
+        Block *block = address == NOWHERE ? NULL : block_holding(program, address);
+        if (!block || block->start != address)
             continue;
-        Block *block = &program->blocks.items[id];
         if (block->label == NO_SYMBOL || rank_of(symbol) > rank_of(&symbols[block->label]))
             block->label = (SymbolId)(symbol - symbols);
         block->flags |= BLOCK_LABELLED;
-        if (symbol->binding != BINDING_LOCAL && symbol->type != SYMBOL_DATA)
+        if (symbol->binding != BINDING_LOCAL && symbol->type != SYMBOL_DATA &&
+            block->exit != EXIT_DATA)
             block->flags |= BLOCK_EXPORTED;
     }
 }
@@ -408,6 +423,7 @@ void program_read(Program *program, const FrameRequest *request) {
         CodeAddress address = address_of_label(program, symbol);
         if (address != NOWHERE)
             sweep.marks[address] = MARK_HEAD | MARK_LABEL;
+        program->has_internal_symbols |= symbol->visibility == VISIBILITY_INTERNAL;
     }
     sweep_all(&sweep, request);
     /* Only a jump back to a place with no label, such as `jnz $-3`, calls for a second sweep. */

@@ -93,6 +93,8 @@ typedef struct Program {
     VECTOR(Block) blocks; /* in order of address */
     Import *imports;      /* by SymbolId, for those that are called or jumped to */
     bool may_unbuffer;    /* one of those may turn off the buffer of stdout */
+    /* Such a file is a piece of a library, which may call the other pieces on its own terms. */
+    bool has_internal_symbols;
 } Program;
 
 void program_read(Program *program, const FrameRequest *request);

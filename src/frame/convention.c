@@ -102,12 +102,11 @@ static Text undecorated(Text name) {
     return at ? (Text){name.data, (size_t)(at - name.data)} : name;
 }
 
-/* No compiler makes a name with a dot: it is a label inside some other piece of assembly. */
 static uint8_t traits_of(Text name) {
     for (size_t i = 0; i < COUNT_OF(library); i++)
         if (lists(library[i].names, name))
             return library[i].traits | IMPORT_KNOWN;
-    return IMPORT_MAY_FLUSH | (memchr(name.data, '.', name.length) ? IMPORT_PRIVATE : 0);
+    return IMPORT_MAY_FLUSH | (is_inner_name(name) ? IMPORT_PRIVATE : 0);
 }
 
 Import convention_import(const Convention *convention, const Symbol *symbol) {

@@ -60,6 +60,16 @@ typedef struct Import {
 
 Import convention_import(const Convention *convention, const Symbol *symbol);
 
+/* No compiler makes or calls a name with a dot: it is a label inside a piece of assembly. */
+static inline bool is_inner_name(Text name) {
+    return memchr(name.data, '.', name.length) != NULL;
+}
+
+/* Such as a macro gives to its own labels. */
+static inline bool is_made_up_name(Text name) {
+    return text_starts_with(name, TEXT("..@"));
+}
+
 /* The N of a stdcall name, _name@N, or -1. */
 int stdcall_argument_size(Text name);
 

@@ -183,13 +183,14 @@ static void flow_to(Run *run, BlockId id, const State *state) {
     if (node->run != frames->run) {
         node->run = frames->run;
         node->state = arena_copy(&frames->run_arena, state, state_size(state));
-        node->is_queued = false;
+        node->is_queued = node->is_drifting = false;
         VECTOR_PUSH(job, &frames->visited, id);
     } else {
         if (node->state->regs[REG_SP].base == BASE_ENTRY) {
             node->disagreement[0] = node->state->regs[REG_SP].offset;
             node->disagreement[1] = state->regs[REG_SP].offset;
         }
+        node->is_drifting |= state->cause == id;
         if (!state_join(node->state, state, id))
             return;
     }
@@ -203,7 +204,8 @@ static void add_return(Run *run, const State *state, RegSet intact) {
     summary->returns = true;
     summary->intact &= intact;
     summary->scratched &= state->scratched;
-    summary->escaped |= state->escaped;
+    /* What is still saved is in the caller's frame, for the caller to restore. */
+    summary->escaped |= state->escaped | state_saved(state);
     summary->flags |= state->flags;
 }
 

@@ -63,6 +63,7 @@ typedef struct Node {
     Routine *routine; /* that starts here, or NULL */
     uint32_t run;
     bool is_queued;
+    bool is_drifting;        /* it heads a loop that moves the stack pointer */
     int32_t disagreement[2]; /* the stack pointers of the first paths to differ here */
     uint32_t function;       /* the index of the one that the block lies in, or NOWHERE */
     Verdict verdict;

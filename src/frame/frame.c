@@ -110,12 +110,21 @@ static void add_to_function(Frames *frames, BlockId id) {
         function->last = id;
 }
 
+/* A subroutine that a macro drops into a function, as to find the GOT, is part of it. */
+static bool starts_function(const Frames *frames, BlockId id, bool is_in_function) {
+    const Block *block = block_of(frames, id);
+    if (!is_in_function)
+        return block->flags & BLOCK_ENTRY ||
+               (frames->nodes[id].published && !(block->flags & BLOCK_PADDING));
+    return block->flags & BLOCK_ENTRY && block->label != NO_SYMBOL &&
+           !is_made_up_name(frames_name_of(frames, id));
+}
+
 static void find_functions(Frames *frames) {
     uint32_t open = NOWHERE;
     for (BlockId id = 0; id < frames->program.blocks.count; id++) {
         const Block *block = block_of(frames, id);
-        if (block->flags & BLOCK_ENTRY ||
-            (open == NOWHERE && frames->nodes[id].published && !(block->flags & BLOCK_PADDING))) {
+        if (starts_function(frames, id, open != NOWHERE)) {
             open = (uint32_t)frames->functions.count;
             VECTOR_PUSH(frames->program.job, &frames->functions, (Function){id, .last = id});
         }

@@ -65,8 +65,8 @@ static bool stands(Family *family, BlockId id, const State *guess, bool needs_pr
 }
 
 static bool has_own_name(const Frames *frames, BlockId id) {
-    Text name = frames_name_of(frames, id);
-    return block_of(frames, id)->flags & BLOCK_LABELLED && !memchr(name.data, '.', name.length);
+    return block_of(frames, id)->flags & BLOCK_LABELLED &&
+           !is_inner_name(frames_name_of(frames, id));
 }
 
 /* Nothing is published until each guess has been tried, or the first would refute the rest. */

@@ -42,7 +42,7 @@ refuses "the entry point 'go' is not defined" -- -f win64 -e go entry.asm
 lines entry.asm "global main|section .data|main: ret"
 refuses "'main' is in section '.data', which is not executable" "'code' attribute" -- -f win64 entry.asm
 
-lines low.asm "global start|start: mov eax, [value]|section .data|value: dd 1"
+lines low.asm "global start|start: mov eax, [value]|ret|section .data|value: dd 1"
 for option in -shared -pie --subsystem=efi_application; do
     refuses "low.asm:2: error: in 'start': the address of 'value' may not fit in 32 bits" \
         "lea rax, [rel value]" -- -f win64 $option low.asm

@@ -19,7 +19,7 @@ links "$PROGRAMS/arguments.asm" -s --subsystem windows --stack 0x800000 -o gui.e
 assert_equal "0 IMAGE_SUBSYSTEM_WINDOWS_GUI 8388608" \
     "$(header gui.exe SymbolCount) $(header gui.exe Subsystem) $(header gui.exe SizeOfStackReserve)"
 
-lines low.asm "global start|start: mov eax, start|dq start"
+lines low.asm "global start|start: mov eax, start|ret|dq start"
 links low.asm -o low.exe
 assert_equal "EXECUTABLE_IMAGE LARGE_ADDRESS_AWARE RELOCS_STRIPPED NX_COMPAT TERMINAL_SERVER_AWARE" \
     "$(flags low.exe)"

@@ -60,7 +60,8 @@ assert_contains "call dword ptr [__imp____getmainargs]|add esp, 24|call _main|pu
 call dword ptr [__imp__exit]|int3" "$(code_of hello.exe _mainCRTStartup)"
 assert_equal 6 "$(rebased hello.exe | grep -c HIGHLOW)"
 
-lines gui.asm "extern _MessageBoxA@16|global _WinMain@16|_WinMain@16: call _MessageBoxA@16|ret 16"
+lines gui.asm "extern _MessageBoxA@16|global _WinMain@16|_WinMain@16: times 4 push 0|\
+call _MessageBoxA@16|ret 16"
 links -f win32 gui.asm -o gui.exe
 assert_contains "call dword ptr [__imp__GetCommandLineA@0]|xor edx, edx" \
     "$(code_of gui.exe _WinMainCRTStartup)"
@@ -74,7 +75,7 @@ lines library.c "__declspec(dllexport) int plain(void) { return 1; }
     __declspec(dllexport) int __fastcall fast(int a) { return a; }
     __declspec(dllexport) int (*pointer)(void) = plain;"
 lines user.asm "extern _plain, _standard@4, @fast@4, __imp__pointer|global _go
-    _go: call _plain|call _standard@4|call @fast@4|mov eax, [__imp__pointer]"
+    _go: call _plain|call _standard@4|call @fast@4|mov eax, [__imp__pointer]|ret"
 for target in msvc gnu; do
     clang --target=i686-windows-$target -O1 -c library.c -o library.obj
     lld-link /dll /noentry $([[ $target == msvc ]] || echo /lldmingw) library.obj /out:lld.dll
