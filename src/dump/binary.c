@@ -2,6 +2,7 @@
 #include "dump/binary.h"
 
 #include "assemble/assemble.h"
+#include "assemble/format.h"
 #include "base/diagnostic.h"
 #include "dump/names.h"
 #include "object/coff/image.h"
@@ -136,12 +137,16 @@ static void take_pe_image(Binary *binary, const PeImage *image) {
     take_pe_tables(binary, image);
 }
 
+static bool has_dos_magic(Span contents) {
+    return contents.size >= 2 && memcmp(contents.data, "MZ", 2) == 0;
+}
+
 static void take_coff(Binary *binary, Span contents, const char *path) {
     Job *job = binary->job;
     AsmFormat format;
     CoffFileKind kind;
     bool is_known = coff_identify(contents, &format, &kind);
-    if (kind == COFF_IMAGE || (contents.size >= 2 && memcmp(contents.data, "MZ", 2) == 0)) {
+    if (has_dos_magic(contents)) {
         take_pe_image(binary, pe_read_image(job, contents, path));
     } else if (is_known && kind == COFF_SHORT_IMPORT) {
         CoffImport import = coff_read_short_import(job, contents, path);
@@ -195,13 +200,9 @@ static void check_extent(const Binary *binary, uint64_t room) {
 }
 
 static Binary *finish(Binary *binary, size_t file_size, unsigned bits) {
-    static const uint8_t modes[] = {
-        [ASM_FORMAT_ELF64] = 64, [ASM_FORMAT_ELFX32] = 64, [ASM_FORMAT_ELF32] = 32,
-        [ASM_FORMAT_WIN64] = 64, [ASM_FORMAT_WIN32] = 32,  [ASM_FORMAT_COFF] = 32,
-        [ASM_FORMAT_BIN] = 16};
     Job *job = binary->job;
     Relocations scratch = {0};
-    binary->bits = bits ? bits : modes[binary->object.format];
+    binary->bits = bits ? bits : format_of(binary->object.format)->bits;
     check_extent(binary, file_size);
     for (SectionId id = 0; id < binary->object.sections.count; id++) {
         Section *section = &binary->object.sections.items[id];
@@ -227,7 +228,7 @@ bool binary_has_magic(Span contents) {
     AsmFormat format;
     CoffFileKind kind;
     return elf_has_magic(contents) || coff_identify(contents, &format, &kind) ||
-           (contents.size >= 2 && memcmp(contents.data, "MZ", 2) == 0);
+           has_dos_magic(contents);
 }
 
 Binary *binary_read(Job *job, Span contents, const char *path, unsigned bits) {

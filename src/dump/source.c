@@ -2,11 +2,11 @@
  *
  * Every label becomes a symbol, so none is made up if that can be helped: a place without one is
  * written as an offset from one. */
+#include "assemble/format.h"
 #include "base/atom.h"
 #include "base/diagnostic.h"
 #include "dump/names.h"
 #include "dump/views.h"
-#include "x86/spell.h"
 
 #include <inttypes.h>
 
@@ -199,8 +199,15 @@ static void survey_relocations(const Writer *writer, SectionId from, bool *needs
             continue;
         const Symbol *symbol = &binary->object.symbols.items[relocation->symbol];
         writer->is_used[relocation->symbol] = true;
-        if (is_in_section(binary, symbol) && symbol->section != from)
-            needs_label[symbol->section] = true;
+        if (!is_in_section(binary, symbol))
+            continue;
+        needs_label[symbol->section] |= symbol->section != from;
+        /* A local symbol turns into an offset in its section, which with the bias of a relative
+         * field may lie in the entry before: a linker must then leave the entries where they are.
+         */
+        if (symbol->binding == BINDING_LOCAL && symbol->type != SYMBOL_SECTION)
+            binary->object.sections.items[symbol->section].flags &=
+                ~(uint32_t)(SECTION_MERGE | SECTION_STRINGS);
     }
 }
 
@@ -233,12 +240,8 @@ static void print_symbols(Printer *printer, Binary *binary) {
 }
 
 void print_source(Printer *printer, Binary *binary) {
-    static const char *const formats[] = {
-        [ASM_FORMAT_ELF64] = "elf64", [ASM_FORMAT_ELFX32] = "elfx32", [ASM_FORMAT_ELF32] = "elf32",
-        [ASM_FORMAT_WIN64] = "win64", [ASM_FORMAT_WIN32] = "win32",   [ASM_FORMAT_COFF] = "coff",
-        [ASM_FORMAT_BIN] = "bin"};
     bool is_flat = binary->kind == BINARY_FLAT;
-    LINE(printer, "; Assemble with -f %s", formats[binary->object.format]);
+    LINE(printer, "; Assemble with -f %s", format_of(binary->object.format)->name);
     LINE(printer, "bits %u", binary->bits);
     if (is_flat)
         LINE(printer, "org 0x%" PRIx64, binary->addresses[0]);

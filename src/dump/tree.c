@@ -73,7 +73,7 @@ static void print_symbols_in(const Tree *tree, SectionId id) {
     }
 }
 
-const char *describe_section(const Section *section) {
+static const char *describe_section(const Section *section) {
     if (!(section->flags & SECTION_ALLOC))
         return "not loaded";
     if (section->flags & SECTION_EXECUTE)

@@ -7,9 +7,6 @@
 /* Needs the landmarks of the symbols. A short tree has only the first few of each long list. */
 void print_tree(Printer *printer, const Binary *binary, bool is_short);
 
-/* "code", "read-only data" and so on. */
-const char *describe_section(const Section *section);
-
 /* Takes a binary with no landmarks yet, and changes its symbols' names to their spellings. */
 void print_source(Printer *printer, Binary *binary);
 

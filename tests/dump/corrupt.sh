@@ -10,7 +10,11 @@ ar rc both.a elf32.o win64.o
 "$ASM" link -shared "$ROOT/examples/called_from_c/sum.asm" -o library.so
 "$ASM" -f bin "$ROOT/examples/boot.asm" -o boot.bin
 
-for file in *.o both.a program library.so boot.bin; do
+printf 'LIBRARY other.dll\nEXPORTS\ng\n' >other.def
+printf '%s\n' 'global f' 'extern g' 'export f' 'f: jmp g' >w.asm
+"$ASM" link -f win64 -shared -nostdlib w.asm other.def -o library.dll
+
+for file in *.o both.a library.dll program library.so boot.bin; do
     damage "${ROUNDS:-300}" "$file"
     [[ $file != boot.bin ]] || continue
     head -c $(($(wc -c <"$file") - 9)) "$file" >short

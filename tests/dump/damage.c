@@ -37,7 +37,7 @@ static void *count_blocks(void *user, void *block, size_t size) {
 }
 
 static AsmStatus try_dump(Trial trial, const uint8_t *bytes, size_t size, AsmDumpView view) {
-    AsmHost host = {&trial, hear, count_blocks};
+    AsmHost host = {.user = &trial, .report = hear, .allocate = count_blocks};
     AsmDump dump = {trial.path, bytes, size, view, .output = {&trial, look_at, false}};
     AsmStatus status = asm_dump(&host, &dump);
     const char *fault = trial.live != 0                              ? "leaked"

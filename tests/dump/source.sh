@@ -8,7 +8,7 @@ for source in "$ROOT"/examples/*.asm "$ROOT"/examples/*/*.asm; do
     *win64.asm) format=win64 options= ;;
     *) format=elf64 options= ;;
     esac
-    "$ASM" -f $format "$source" -o example.o
+    "$ASM" -f $format -I "$(dirname "$source")" "$source" -o example.o
     assert_round_trips example.o $options
 done
 
@@ -36,12 +36,15 @@ assert_round_trips debug.o
 
 # What a compiler writes may need a label of ours, and then the dump says so.
 need cc
-printf '#include <stdio.h>\nint main(void) { puts("from C"); }\n' >c.c
+printf '#include <stdio.h>\nint main(void) { puts("one"); puts("from C"); puts("C"); }\n' >c.c
 cc -O2 -c c.c -o c.o
 assert_status 0 "$ASM" dump --source c.o
 assert_contains "c.o: warning: the source does not assemble to an identical object" "$OUTPUT"
 "$ASM" dump --source c.o 2>/dev/null >c.asm
-assert_prints "from C" "$ASM" run c.asm
+"$ASM" c.asm -o again.o
+cc again.o -o from_c
+assert_prints $'one\nfrom C\nC' ./from_c
+assert_equal "" "$(grep '^section .rodata.* merge' c.asm || true)"
 
 echo '_Thread_local int t; int get(void) { return t; }' >tls.c
 cc -O2 -fPIC -c tls.c -o tls.o

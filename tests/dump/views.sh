@@ -58,8 +58,8 @@ assert_refuses "a.o: error: it defines no section '.data'" "$ASM" dump --section
 
 # Calls through the PLT are named after their targets, whoever linked them.
 "$ASM" link a.o -o program
-"$ASM" link -shared a.o -o library.so 2>/dev/null || "$ASM" link -pie a.o -o library.so
-for file in program library.so; do
+"$ASM" link -pie a.o -o movable
+for file in program movable; do
     assert_contains $'lea rdi, [rel message]\ncall puts@plt' "$(code --symbol main $file)"
     assert_contains $'puts@plt:\njmp qword [rel puts@got]' "$(code $file)"
 done
@@ -69,6 +69,11 @@ if command -v cc >/dev/null; then
     assert_contains "call puts@plt" "$(code --symbol main by_cc)"
 fi
 
+printf '%s\n' 'global f:function' 'extern g' 'f: jmp g wrt ..plt' >b.asm
+"$ASM" link -f elf32 -shared -nostdlib b.asm -o library.so
+assert_contains $'└─ exports\n   └─ f' "$(code library.so)"
+assert_contains $'f:\njmp g@plt' "$(code library.so)"
+
 # With no section headers, the segments serve.
 "$ASM" link "$ROOT/examples/hello.asm" -o bare
 printf '\0\0\0\0\0\0\0\0' | dd of=bare bs=1 seek=40 conv=notrunc status=none
@@ -76,6 +81,25 @@ assert_contains "syscall" "$(code --symbol entry bare)"
 
 "$ASM" -f win64 "$ROOT/examples/hello_win64.asm" -o windows.obj
 assert_contains "windows.obj: COFF object, 64-bit" "$(code windows.obj)"
+
+# So are calls through an import thunk.
+printf 'LIBRARY other.dll\nEXPORTS\nimported\n' >other.def
+for format in win64 win32; do
+    printf '%s\n' 'global f' 'extern imported' 'export f' 'f: call imported' 'ret' >w.asm
+    [[ $format == win64 ]] || sed -i '1i %pragma win32 gprefix _' w.asm
+    "$ASM" -f $format w.asm -o w.obj
+    "$ASM" link -shared -nostdlib -s w.obj other.def -o w.dll
+    assert_contains $'imports\n│  └─ imported                 other.dll\n└─ exports\n   └─ f' "$(code w.dll)"
+    assert_contains $'f:\ncall imported\nret' "$(code w.dll)"
+    assert_contains $'__imp_imported]' "$(code --symbol imported w.dll)"
+done
+
+# In long code, lines are remembered and reused; a listing in colour does without that.
+x86-samples plain 64 1 1 | sed 's/\.\.\./$/' >lines
+(echo bits 64 && cat lines lines) >long.asm
+"$ASM" -f bin -w-all long.asm -o long.bin
+"$ASM" dump --bits 64 --color always long.bin | sed $'s/\033[^m]*m//g' >expected
+"$ASM" dump --bits 64 long.bin | cmp - expected
 
 printf '\xb8\x01\x00\xeb\xfb\x0f' >flat.bin
 assert_equal $'loc_100:\nmov ax, 1\njmp loc_100\ndb 0x0f' "$(code --org 0x100 flat.bin | tail -4)"
