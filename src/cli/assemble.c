@@ -1,5 +1,6 @@
 /* `asm FILE`, and the same under the name `nasm`, which differs only in its defaults. */
 #include "cli/cli.h"
+#include "cli/outputs.h"
 #include "cli/report.h"
 #include "cli/source_options.h"
 
@@ -8,7 +9,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-#include <sys/stat.h>
 
 typedef enum Request { REQUEST_WORK, REQUEST_HELP, REQUEST_VERSION } Request;
 
@@ -218,96 +218,6 @@ static bool parse_environment(Pool *pool, Command *command) {
     return parse_words(pool, command, words);
 }
 
-const char *extension_of(const char *path) {
-    const char *dot = strrchr(path, '.');
-    return dot && !strchr(dot, '/') ? dot : path + strlen(path);
-}
-
-static const char *with_extension(Pool *pool, const char *path, const char *extension) {
-    if (strcmp(path, "-") == 0)
-        path = "stdin";
-    return pool_format(pool, "%.*s%s", (int)(extension_of(path) - path), path, extension);
-}
-
-static void choose_format(Command *command) {
-    static const struct {
-        const char *extension;
-        AsmFormat format;
-    } by_name[] = {{".obj", ASM_FORMAT_WIN64},
-                   {".bin", ASM_FORMAT_BIN},
-                   {".com", ASM_FORMAT_BIN},
-                   {".img", ASM_FORMAT_BIN}};
-    AsmSourceOptions *source = &command->assembly.source;
-    const char *output = command->assembly.output.path;
-    if (source->format_name)
-        return;
-    source->format = command->as_nasm ? ASM_FORMAT_BIN : ASM_FORMAT_ELF64;
-    source->format_is_guess = !command->as_nasm;
-    for (size_t i = 0; output && !command->as_nasm && i < sizeof by_name / sizeof *by_name; i++)
-        if (strcasecmp(extension_of(output), by_name[i].extension) == 0)
-            source->format = by_name[i].format;
-}
-
-static const char *default_output(Pool *pool, const AsmAssembly *assembly) {
-    AsmFormat format = assembly->source.format;
-    bool windows = format == ASM_FORMAT_WIN32 || format == ASM_FORMAT_WIN64;
-    const char *extension = format == ASM_FORMAT_BIN ? "" : windows ? ".obj" : ".o";
-    const char *path = with_extension(pool, assembly->path, extension);
-    if (strcmp(path, assembly->path) != 0)
-        return path;
-    if (assembly->goal == ASM_GOAL_OBJECT)
-        fprintf(stderr, "asm: warning: the output would replace '%s', so it goes to nasm.out\n",
-                path);
-    return "nasm.out";
-}
-
-static void choose_outputs(Pool *pool, Command *command) {
-    AsmAssembly *assembly = &command->assembly;
-    AsmDependencies *rule = &assembly->dependencies;
-    const char *named = assembly->output.path;
-    if (command->wants_only_dependencies)
-        assembly->goal = ASM_GOAL_DEPENDENCIES;
-    if (!rule->output.path && command->wants_only_dependencies)
-        rule->output.path = "-";
-    if (!rule->output.path && command->wants_dependencies)
-        rule->output.path =
-            named ? pool_format(pool, "%s.d", named) : with_extension(pool, assembly->path, ".d");
-    if (named)
-        return;
-    assembly->output.path = default_output(pool, assembly);
-    if (assembly->source.format_is_guess)
-        assembly->flat_path = with_extension(pool, assembly->path, ".bin");
-    if (assembly->goal == ASM_GOAL_PREPROCESS) {
-        rule->target = rule->target ? rule->target : assembly->output.path;
-        assembly->output.path = "-";
-    }
-}
-
-/* Streams and devices may be named twice. A file that is yet to be made is known by its name. */
-static bool is_same_file(const char *first, const char *second) {
-    struct stat a, b;
-    if (!first || !second || strcmp(first, "-") == 0)
-        return false;
-    if (stat(first, &a) != 0 || stat(second, &b) != 0)
-        return strcmp(first, second) == 0;
-    return S_ISREG(a.st_mode) && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
-}
-
-/* The library keeps its outputs off its inputs; this keeps them off one another. */
-static bool check_outputs(const Command *command) {
-    const AsmAssembly *assembly = &command->assembly;
-    const char *paths[] = {command->wants_only_dependencies ? NULL : assembly->output.path,
-                           assembly->listing.path, assembly->dependencies.output.path,
-                           command->message_file};
-    for (size_t i = 0; i < sizeof paths / sizeof paths[0]; i++)
-        for (size_t j = 0; j < i; j++)
-            if (is_same_file(paths[i], paths[j]))
-                return usage_error("two outputs are both named '%s'", paths[i]);
-    if (is_same_file(command->message_file, assembly->path))
-        return usage_error("the output '%s' is also an input; choose another name", assembly->path);
-    return true;
-}
-
 static bool choose_debug_format(Command *command) {
     const char *name = command->debug_format;
     AsmFormat format = command->assembly.source.format;
@@ -338,10 +248,14 @@ static bool prepare(Pool *pool, Command *command) {
     if (command->inputs.count > 1)
         return usage_error("more than one input file: '%s' and '%s'", command->inputs.items[0],
                            command->inputs.items[1]);
-    command->assembly.path = command->inputs.items[0];
-    choose_format(command);
-    choose_outputs(pool, command);
-    return choose_debug_format(command) && check_outputs(command) && open_messages(command);
+    AsmAssembly *assembly = &command->assembly;
+    assembly->path = command->inputs.items[0];
+    if (command->wants_only_dependencies)
+        assembly->goal = ASM_GOAL_DEPENDENCIES;
+    choose_format(assembly, command->as_nasm);
+    choose_outputs(pool, assembly, command->wants_dependencies);
+    return choose_debug_format(command) && check_outputs(assembly, command->message_file) &&
+           open_messages(command);
 }
 
 static int run(Pool *pool, Command *command, Words words) {

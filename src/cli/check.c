@@ -15,7 +15,10 @@ typedef struct Command {
 } Command;
 
 static const char help[] =
-    "Usage: asm check [OPTION]... FILE...\n"
+    "Usage: asm check main.asm util.asm       on Linux\n"
+    "       asm check -f win64 main.asm       on Windows\n"
+    "       asm check --frames main.asm       also show each function's frame\n"
+    "\n"
     "Looks for broken calling conventions, and exits with 1 if it finds any.\n"
     "\n"
     "  -f FORMAT       picks the convention: elf64 (the default) elfx32 elf32 win64 win32 coff\n"

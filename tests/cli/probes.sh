@@ -41,6 +41,6 @@ assert_equal elf64 "$(kind obj)"
 
 for verb in "" $("$ASM" --help | sed -n 's/^ *asm \([a-z]*\) .*/\1/p'); do
     assert_status 0 "$ASM" $verb --help
-    [[ $OUTPUT == "Usage: asm $verb"* || $verb == run ]] || fail "'$verb' has no example first"
+    [[ ${OUTPUT%%$'\n'*} == "Usage: asm "*@(.asm|.o|printf)* ]] || fail "'$verb' has no example first"
     (($(wc -l <<<"$OUTPUT") <= 24 && $(wc -L <<<"$OUTPUT") <= 100)) || fail "'$verb' is too long"
 done

@@ -1,0 +1,93 @@
+#include "cli/outputs.h"
+
+#include "cli/cli.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/stat.h>
+
+const char *extension_of(const char *path) {
+    const char *dot = strrchr(path, '.');
+    return dot && !strchr(dot, '/') ? dot : path + strlen(path);
+}
+
+static const char *with_extension(Pool *pool, const char *path, const char *extension) {
+    if (strcmp(path, "-") == 0)
+        path = "stdin";
+    return pool_format(pool, "%.*s%s", (int)(extension_of(path) - path), path, extension);
+}
+
+void choose_format(AsmAssembly *assembly, bool as_nasm) {
+    static const struct {
+        const char *extension;
+        AsmFormat format;
+    } by_name[] = {{".obj", ASM_FORMAT_WIN64},
+                   {".bin", ASM_FORMAT_BIN},
+                   {".com", ASM_FORMAT_BIN},
+                   {".img", ASM_FORMAT_BIN}};
+    AsmSourceOptions *source = &assembly->source;
+    const char *output = assembly->output.path;
+    if (source->format_name)
+        return;
+    source->format = as_nasm ? ASM_FORMAT_BIN : ASM_FORMAT_ELF64;
+    source->format_is_guess = !as_nasm;
+    for (size_t i = 0; output && !as_nasm && i < sizeof by_name / sizeof *by_name; i++)
+        if (strcasecmp(extension_of(output), by_name[i].extension) == 0)
+            source->format = by_name[i].format;
+}
+
+static const char *default_output(Pool *pool, const AsmAssembly *assembly) {
+    AsmFormat format = assembly->source.format;
+    bool windows = format == ASM_FORMAT_WIN32 || format == ASM_FORMAT_WIN64;
+    const char *extension = format == ASM_FORMAT_BIN ? "" : windows ? ".obj" : ".o";
+    const char *path = with_extension(pool, assembly->path, extension);
+    if (strcmp(path, assembly->path) != 0)
+        return path;
+    if (assembly->goal == ASM_GOAL_OBJECT)
+        fprintf(stderr, "asm: warning: the output would replace '%s', so it goes to nasm.out\n",
+                path);
+    return "nasm.out";
+}
+
+void choose_outputs(Pool *pool, AsmAssembly *assembly, bool wants_rule) {
+    AsmDependencies *rule = &assembly->dependencies;
+    const char *named = assembly->output.path;
+    if (!rule->output.path && assembly->goal == ASM_GOAL_DEPENDENCIES)
+        rule->output.path = "-";
+    if (!rule->output.path && wants_rule)
+        rule->output.path =
+            named ? pool_format(pool, "%s.d", named) : with_extension(pool, assembly->path, ".d");
+    if (named)
+        return;
+    assembly->output.path = default_output(pool, assembly);
+    if (assembly->source.format_is_guess)
+        assembly->flat_path = with_extension(pool, assembly->path, ".bin");
+    if (assembly->goal == ASM_GOAL_PREPROCESS) {
+        rule->target = rule->target ? rule->target : assembly->output.path;
+        assembly->output.path = "-";
+    }
+}
+
+/* Streams and devices may be named twice. A file that is yet to be made is known by its name. */
+static bool is_same_file(const char *first, const char *second) {
+    struct stat a, b;
+    if (!first || !second || strcmp(first, "-") == 0)
+        return false;
+    if (stat(first, &a) != 0 || stat(second, &b) != 0)
+        return strcmp(first, second) == 0;
+    return S_ISREG(a.st_mode) && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+}
+
+bool check_outputs(const AsmAssembly *assembly, const char *message_file) {
+    const char *paths[] = {assembly->goal == ASM_GOAL_DEPENDENCIES ? NULL : assembly->output.path,
+                           assembly->listing.path, assembly->dependencies.output.path,
+                           message_file};
+    for (size_t i = 0; i < sizeof paths / sizeof paths[0]; i++)
+        for (size_t j = 0; j < i; j++)
+            if (is_same_file(paths[i], paths[j]))
+                return usage_error("two outputs are both named '%s'", paths[i]);
+    if (is_same_file(message_file, assembly->path))
+        return usage_error("the output '%s' is also an input; choose another name", assembly->path);
+    return true;
+}

@@ -1,0 +1,17 @@
+/* What an assembly writes, and under which names, where the command line does not say. */
+#ifndef CLI_OUTPUTS_H
+#define CLI_OUTPUTS_H
+
+#include "asm/assemble.h"
+#include "cli/options.h"
+
+void choose_format(AsmAssembly *assembly, bool as_nasm);
+
+/* Call this once the format and the goal are settled. */
+void choose_outputs(Pool *pool, AsmAssembly *assembly, bool wants_rule);
+
+/* The library keeps its outputs off its inputs; this keeps them off one another. `message_file` may
+ * be NULL. Returns false after printing an error. */
+bool check_outputs(const AsmAssembly *assembly, const char *message_file);
+
+#endif
