@@ -11,7 +11,7 @@ Listing *listing_new(Assembler *as);
 void listing_start_pass(Listing *listing);
 
 /* For PreprocHost.list. */
-void listing_add_line(void *listing, const ListedLine *line);
+void listing_add_line(void *opaque, const ListedLine *line);
 
 /* Brackets the assembling of one statement, which belongs to the last line added. */
 void listing_begin_statement(Listing *listing, Tokens statement);

@@ -55,7 +55,7 @@ static AsmStatus try_link(Trial *trial, const uint8_t *bytes, size_t size, size_
     link.map.buffer = &map;
     trial->allocations_left = allocations;
     trial->has_error = trial->names_file = false;
-    AsmStatus status = asm_link(&(AsmHost){trial, note_message, allocate}, &link);
+    AsmStatus status = asm_link(&(AsmHost){trial, note_message, .allocate = allocate}, &link);
     require(status != ASM_FAILED || trial->has_error, "a link failed with no error");
     require(trial->live_blocks == (image.bytes != NULL) + (map.bytes != NULL), "a link leaked");
     trial->live_blocks = 0;
