@@ -8,8 +8,10 @@ compare_programs() {
     seeds=$(seq ${SEEDS:-1 100})
     for seed in $seeds; do
         random-program "$HERE/$1" "$seed" >"$seed.asm"
-        # NASM gives up on a layout that keeps flipping.
-        nasm -f elf64 -w-all "$seed.asm" -o nasm.o 2>/dev/null || continue
+        # Some programs are wrong, or never settle, and NASM is slow to say so.
+        nasm -f elf64 -w-all --limit-macro-tokens 20000 --limit-macro-levels 200 "$seed.asm" -o nasm.o 2>/dev/null || continue
+        # In the test of an %elif it even keeps quiet about a macro that expands for ever.
+        [[ $("$ASM" -E --limit-macro-tokens 20000 "$seed.asm" 2>&1 >/dev/null) != *--limit-macro-tokens* ]] || continue
         for path in --reproducible --preprocess-every-pass; do
             assert_prints "" "$ASM" -w-all "$path" "$seed.asm" -o asm.o
             OUTPUT=$(objdiff nasm.o asm.o) || fail "seed $seed, $path: $OUTPUT"
