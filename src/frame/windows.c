@@ -219,7 +219,9 @@ static Entry put_piece(Writer *writer, SectionId section, const Piece *piece, co
     builder_put(out, piece->prologue_size, 1);
     builder_put(out, piece->code_count, 1);
     builder_put(
-        out, piece->shape.frame == REG_SP ? 0 : piece->shape.frame | piece->frame_offset << 4, 1);
+        out,
+        piece->shape.frame == REG_SP ? 0 : piece->shape.frame | (unsigned)piece->frame_offset << 4,
+        1);
     for (size_t i = piece->code_count; i-- > 0;)
         builder_put(out, piece->codes[i], 2);
     bytes_pad_to_multiple(out->job, &out->bytes, 4);
