@@ -10,11 +10,9 @@ typedef struct NamedVerb {
 } NamedVerb;
 
 static const NamedVerb by_program_name[] = {{"nasm", nasm_main}, {"ld", ld_main}, {NULL, NULL}};
-static const NamedVerb by_first_word[] = {{"link", link_main},
-                                          {"run", run_main}, {"check", check_main},
-                                          {"dump", dump_main},
-                                          {"explain", explain_main},
-                                          {NULL, NULL}};
+static const NamedVerb by_first_word[] = {{"link", link_main},       {"run", run_main},
+                                          {"check", check_main},     {"dump", dump_main},
+                                          {"explain", explain_main}, {NULL, NULL}};
 
 static Verb *find_verb(const NamedVerb *verbs, const char *name) {
     while (verbs->name && strcmp(verbs->name, name) != 0)
