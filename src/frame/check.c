@@ -9,7 +9,8 @@ void checker_report(Checker *checker, FindingClass class, CodeAddress address, T
     Text key = FORMAT(checker, "%x %d %.12s", (unsigned)address, (int)class, message.data);
     if (atom_find(&checker->said, key))
         return;
-    atom_intern_in_place(&checker->said, key);
+    atom_intern(&checker->said, key);
+    Arena *arena = &frames->program.job->arena;
     uint32_t function = frames->nodes[checker->block].function;
     BlockId first = function == NOWHERE ? checker->block : frames->functions.items[function].first;
     BlockId last = function == NOWHERE ? checker->block : frames->functions.items[function].last;
@@ -17,8 +18,8 @@ void checker_report(Checker *checker, FindingClass class, CodeAddress address, T
                        program_line_at(&frames->program, address),
                        program_line_at(&frames->program, block_of(frames, first)->start),
                        program_line_at(&frames->program, block_of(frames, last)->end - 1),
-                       message.data,
-                       mend.data,
+                       text_copy(arena, message).data,
+                       text_copy(arena, mend).data,
                        cause == NOWHERE ? NULL : program_line_at(&frames->program, cause)};
     VECTOR_PUSH(frames->program.job, &checker->findings, finding);
 }
@@ -91,7 +92,8 @@ static void check_routine(Checker *checker, Routine *routine) {
     FOR_EACH (const BlockId, id, &frames->visited) {
         State state;
         checker->block = *id;
-        if (walk_block(checker, &state))
+        arena_clear(&checker->scratch);
+        if (frames->nodes[*id].state->flags & STATE_SURE && walk_block(checker, &state))
             checker_look_at_exit(checker, &state);
     }
     routine->call_count = frames->calls.count - routine->first_call;
@@ -109,7 +111,7 @@ static void explain_missing_tables(Checker *checker) {
                        FORMAT(checker, "'%.*s' has no unwind table: %s",
                               TEXT_ARGS(frames_name_of(frames, function->first)),
                               frames_obstacle_text(verdict.obstacle)),
-                       NOWHERE, (Text){0});
+                       NOWHERE, TEXT(""));
     }
 }
 
@@ -122,7 +124,9 @@ static int compare_findings(const void *left, const void *right) {
 
 Findings frames_check(Frames *frames) {
     Checker checker = {frames, frames->program.convention,
-                       .said = atoms_new(frames->program.job, 0)};
+                       .said = atoms_new(frames->program.job, 0),
+                       .scratch = arena_new(frames->program.job)};
+    frames_renew_budget(frames);
     for (size_t i = frames->routines.count; i-- > 0;)
         if (!flow_is_false_entry(frames, frames->routines.items[i]))
             check_routine(&checker, frames->routines.items[i]);

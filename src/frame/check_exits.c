@@ -109,20 +109,11 @@ static void check_return(Checker *checker, const State *state) {
 /* Whether the block ends in a call that, for all that is known, may never come back. */
 static bool may_stop_at_call(const Checker *checker, BlockId id) {
     Frames *frames = checker->frames;
-    const Block *block = block_of(frames, id);
-    if (!(block->flags & BLOCK_ENDS_IN_CALL) || frames->nodes[id].run != frames->run)
-        return false;
-    const Step *call = end_of_steps(&frames->program, block) - 1;
-    if (call->kind == STEP_CALL_IMPORT)
-        return !(frames->program.imports[call->target].traits & IMPORT_KNOWN);
-    if (call->kind == STEP_CALL)
-        return !flow_callee(frames, call) || !flow_callee(frames, call)->summary.is_confirmed;
     State state;
-    Block before = *block;
-    before.step_count--;
+    if (!(block_of(frames, id)->flags & BLOCK_ENDS_IN_CALL) || frames->nodes[id].run != frames->run)
+        return false;
     state_copy(&state, frames->nodes[id].state);
-    flow_through(frames, &state, &before);
-    return !call->offset || state.regs[REG_AX].base != BASE_NUMBER;
+    return flow_through(frames, &state, block_of(frames, id)) && state.flags & STATE_MAY_STOP;
 }
 
 /* The linker lays sections such as .init end to end, to be run as one. */
@@ -153,8 +144,8 @@ static bool is_last_code(const Checker *checker, const Block *block) {
     if (block->flags & BLOCK_LAST)
         return true;
     const Block *next = block + 1;
-    return next->exit == EXIT_DATA && next->flags & BLOCK_LAST && next->label != NO_SYMBOL &&
-           !is_inner_name(checker->frames->program.object->symbols.items[next->label].name) &&
+    return next->exit == EXIT_DATA && next->flags & BLOCK_LAST &&
+           frames_has_own_name(checker->frames, checker->block + 1) &&
            !program_line_at(&checker->frames->program, next->start)->bits;
 }
 
@@ -176,7 +167,7 @@ static bool depth_at_return(Checker *checker, BlockId id, State *state) {
         return false;
     state_copy(state, frames->nodes[id].state);
     return flow_through(frames, state, block_of(frames, id)) &&
-           state->regs[REG_SP].base == BASE_MOVED;
+           state->regs[REG_SP].base == BASE_MOVED && state->flags & STATE_SURE;
 }
 
 void checker_look_at_joins(Checker *checker) {

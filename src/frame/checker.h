@@ -9,7 +9,8 @@ typedef struct Checker {
     Frames *frames;
     const Convention *convention;
     Findings findings;
-    Atoms said; /* an address and a class for each finding, so that shared code gets it once */
+    Arena scratch; /* for the texts of one block */
+    Atoms said;    /* an address and a class for each finding, so that shared code gets it once */
 
     Routine *routine;
     Text name;
@@ -23,7 +24,7 @@ typedef struct Checker {
 void checker_report(Checker *checker, FindingClass class, CodeAddress address, Text message,
                     CodeAddress cause, Text mend);
 
-#define FORMAT(checker, ...) text_format(&(checker)->frames->program.job->arena, __VA_ARGS__)
+#define FORMAT(checker, ...) text_format(&(checker)->scratch, __VA_ARGS__)
 
 static inline const char *reg_name(const Checker *checker, unsigned reg) {
     return convention_register_name(checker->convention, (Reg)reg).data;

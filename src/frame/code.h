@@ -27,8 +27,8 @@ typedef enum StepKind {
     STEP_DIRECTION,   /* the direction flag = `offset` */
     STEP_HINT_RETURN, /* as FrameHintKind has them */
     STEP_HINT_SAVED,
-    STEP_SYSTEM,      /* a system call; `offset` is the size of a word in its ABI */
-    STEP_CALL,        /* to `target`, or through a pointer if that is NOWHERE */
+    STEP_SYSTEM, /* a system call; `offset` is the size of a word if it is Linux's, or else 0 */
+    STEP_CALL,   /* to `target`, or through a pointer if that is NOWHERE */
     STEP_CALL_IMPORT, /* `target` is a SymbolId */
 } StepKind;
 

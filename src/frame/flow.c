@@ -7,6 +7,10 @@ enum { BLOCK_COST = 8, HOW_FAR_TO_LOOK = 64, ANY_STACK_USE = FARTHEST_OFFSET };
 
 /* Calls */
 
+static void set_flag(State *state, StateFlag flag, bool is_set) {
+    state->flags = (state->flags & ~(uint32_t)flag) | (is_set ? flag : 0);
+}
+
 Routine *flow_callee(const Frames *frames, const Step *step) {
     Routine *callee = step->target == NOWHERE ? NULL : frames->nodes[step->target].routine;
     return callee && callee->progress == ROUTINE_DONE ? callee : NULL;
@@ -29,10 +33,11 @@ static bool call_import(const Frames *frames, State *state, const Step *step, Im
     pop_arguments(state, import.pops, !(import.traits & IMPORT_MOVES_STACK));
     state->scratched = is_private ? 0 : convention->scratch;
     state->last_call = step->address;
-    state->flags &= ~(uint32_t)(STATE_SET_AX | STATE_NO_CALL);
-    state->flags |= is_private ? STATE_SET_AX : 0;
+    set_flag(state, STATE_NO_CALL, false);
+    set_flag(state, STATE_SET_AX, is_private);
+    set_flag(state, STATE_MAY_STOP, !(import.traits & IMPORT_KNOWN));
     if (import.traits & IMPORT_MAY_FLUSH)
-        state->flags &= ~(uint32_t)(STATE_PRINTED | STATE_UNFLUSHED);
+        set_flag(state, STATE_PRINTED | STATE_UNFLUSHED, false);
     if (import.traits & IMPORT_PRINTS)
         state->flags |= STATE_PRINTED;
     return !(import.traits & IMPORT_NEVER_RETURNS);
@@ -81,10 +86,12 @@ static bool call_routine(Frames *frames, State *state, const Step *step) {
     pop_arguments(state, summary.pops, !summary.verdict.obstacle);
     state->scratched |= summary.scratched;
     state->last_call = summary.scratched ? step->address : state->last_call;
-    uint32_t kept = STATE_CALLED | STATE_OUTERMOST | (calls_import ? 0 : STATE_NO_CALL) |
+    uint32_t kept = STATE_CALLED | STATE_OUTERMOST | STATE_SURE |
+                    (calls_import ? 0 : STATE_NO_CALL) |
                     (summary.flags & STATE_UNFLUSHED ? STATE_PRINTED | STATE_UNFLUSHED : 0);
     state->flags =
         (state->flags & kept) | (summary.flags & (STATE_PRINTED | STATE_BACKWARD)) | STATE_SET_AX;
+    set_flag(state, STATE_MAY_STOP, !summary.is_confirmed || !(summary.flags & STATE_SURE));
     return summary.returns;
 }
 
@@ -99,8 +106,11 @@ bool flow_is_exit_call(const Frames *frames, const State *state, const Step *ste
 }
 
 bool flow_step(Frames *frames, State *state, const Step *step) {
-    if (step->kind == STEP_SYSTEM && flow_is_exit_call(frames, state, step))
-        return false;
+    if (UNLIKELY(step->kind == STEP_SYSTEM)) {
+        if (flow_is_exit_call(frames, state, step))
+            return false;
+        set_flag(state, STATE_MAY_STOP, !step->offset || state->regs[REG_AX].base != BASE_NUMBER);
+    }
     state_apply(state, step, &frames->program);
     if (LIKELY(step->kind < STEP_CALL))
         return true;
@@ -129,25 +139,31 @@ bool flow_through(Frames *frames, State *state, const Block *block) {
     return !take_steps(frames, state, block, &(Summary){0});
 }
 
-bool flow_ends_at_call(const Frames *frames, BlockId id) {
-    const Block *block = block_of(frames, id);
-    if (!(block->flags & BLOCK_ENDS_IN_CALL))
-        return false;
-    while (!(block->flags & BLOCK_LAST) &&
-           (block[1].flags & (BLOCK_PADDING | BLOCK_ENTRY)) == BLOCK_PADDING)
-        block++;
-    if (block->flags & BLOCK_LAST || block[1].exit == EXIT_DATA)
-        return true;
-    /* To call a routine and then fall into it is a way to run it twice. */
+static BlockId next_past_padding(const Frames *frames, BlockId id) {
+    for (BlockId end = id + HOW_FAR_TO_LOOK; !(block_of(frames, id)->flags & BLOCK_LAST);)
+        if (++id == end ||
+            (block_of(frames, id)->flags & (BLOCK_PADDING | BLOCK_ENTRY)) != BLOCK_PADDING)
+            return id;
+    return NOWHERE;
+}
+
+/* Whether what follows a call shows that its author expected never to get there. */
+static bool ends_at_call(const Frames *frames, BlockId id, State *state) {
     const Step *call = end_of_steps(&frames->program, block_of(frames, id)) - 1;
-    return block[1].flags & BLOCK_ENTRY && !(call->kind == STEP_CALL && call->target != NOWHERE);
+    BlockId next = next_past_padding(frames, id);
+    if (next == NOWHERE || block_of(frames, next)->exit == EXIT_DATA)
+        return true;
+    if (state->flags & STATE_MAY_STOP && frames_has_own_name(frames, next))
+        set_flag(state, STATE_SURE, false);
+    /* To call a routine and then fall into it is a way to run it twice. */
+    return block_of(frames, next)->flags & BLOCK_ENTRY &&
+           (call->kind != STEP_CALL || call->target == NOWHERE);
 }
 
 /* Runs */
 
 typedef struct Run {
     Frames *frames;
-    BlockId entry;
     RunKind kind;
     Summary summary;
 } Run;
@@ -238,7 +254,7 @@ static void take_jump_out(Run *run, const Block *block, const State *state) {
     add_return(run, &after, intact);
 }
 
-static void take_exit(Run *run, BlockId id, const State *state) {
+static void take_exit(Run *run, BlockId id, State *state) {
     const Block *block = block_of(run->frames, id);
     BlockExit exit = block->exit;
     bool jumps = exit == EXIT_JUMP || exit == EXIT_BRANCH;
@@ -250,7 +266,8 @@ static void take_exit(Run *run, BlockId id, const State *state) {
         take_return(run, block, state);
     else if (exit == EXIT_FOREIGN || exit == EXIT_DATA)
         obstruct(run, exit == EXIT_DATA ? OBSTACLE_DATA : OBSTACLE_FOREIGN, block->last);
-    if (exit <= EXIT_BRANCH && !(block->flags & BLOCK_LAST) && !flow_ends_at_call(run->frames, id))
+    if (exit <= EXIT_BRANCH && !(block->flags & BLOCK_LAST) &&
+        !(block->flags & BLOCK_ENDS_IN_CALL && ends_at_call(run->frames, id, state)))
         flow_to(run, id + 1, state);
     /* The last to be queued is the first to be taken, so a loop settles before what follows it. */
     if (jumps && !(block->flags & BLOCK_TO_IMPORT) && block->target <= id)
@@ -258,7 +275,7 @@ static void take_exit(Run *run, BlockId id, const State *state) {
 }
 
 Summary flow_run(Frames *frames, BlockId entry, const State *first, RunKind kind) {
-    Run run = {frames, entry, kind, {.intact = ~(RegSet)0, .scratched = ~(RegSet)0}};
+    Run run = {frames, kind, {.intact = ~(RegSet)0, .scratched = ~(RegSet)0}};
     frames->run++;
     frames->visited.count = frames->queue.count = frames->wanted.count = 0;
     arena_clear(&frames->run_arena);

@@ -113,9 +113,6 @@ bool flow_step(Frames *frames, State *state, const Step *step);
 /* From the top of a block to its exit. */
 bool flow_through(Frames *frames, State *state, const Block *block);
 
-/* Whether the code after a call looks as if its author expected never to get there. */
-bool flow_ends_at_call(const Frames *frames, BlockId id);
-
 bool flow_is_exit_call(const Frames *frames, const State *state, const Step *step);
 
 /* The routine that a STEP_CALL calls, if its summary is ready. */
@@ -129,7 +126,10 @@ bool flow_is_false_entry(const Frames *frames, const Routine *routine);
 void flow_find_indirect_targets(Frames *frames);
 
 /* frame.c */
+void frames_renew_budget(Frames *frames);
 Text frames_name_of(const Frames *frames, BlockId id);
+/* Whether its label could be that of a function, rather than a local one. */
+bool frames_has_own_name(const Frames *frames, BlockId id);
 const char *frames_obstacle_text(Obstacle obstacle);
 
 #endif

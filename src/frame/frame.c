@@ -4,10 +4,21 @@
 /* Shared code is followed once for each routine that reaches it, which a budget keeps linear. */
 enum { BUDGET_FOR_ANY_OBJECT = 1 << 22, BUDGET_PER_STEP = 64, BUDGET_PER_BLOCK = 512 };
 
+void frames_renew_budget(Frames *frames) {
+    const Program *program = &frames->program;
+    size_t size = MAX(program->object->lines.count, program->steps.count);
+    frames->budget = BUDGET_FOR_ANY_OBJECT + BUDGET_PER_STEP * (int64_t)size +
+                     BUDGET_PER_BLOCK * (int64_t)program->blocks.count;
+}
+
 Text frames_name_of(const Frames *frames, BlockId id) {
     SymbolId label = block_of(frames, id)->label;
     return label == NO_SYMBOL ? TEXT("(unnamed)")
                               : frames->program.object->symbols.items[label].name;
+}
+
+bool frames_has_own_name(const Frames *frames, BlockId id) {
+    return block_of(frames, id)->label != NO_SYMBOL && !is_inner_name(frames_name_of(frames, id));
 }
 
 const char *frames_obstacle_text(Obstacle obstacle) {
@@ -18,7 +29,7 @@ const char *frames_obstacle_text(Obstacle obstacle) {
         [OBSTACLE_DATA] = "it runs into data, or code of another mode",
         [OBSTACLE_UNREACHED] = "it has code that is reached with a frame that is not known",
         [OBSTACLE_DECLINED] = "the source asks for none",
-        [OBSTACLE_TANGLED] = "too many functions in this file share their code",
+        [OBSTACLE_TANGLED] = "following it would take too much work",
         [OBSTACLE_WINDOWS] = "Windows' tables cannot describe this frame",
     };
     return texts[obstacle];
@@ -143,8 +154,7 @@ Frames *frames_analyse(Job *job, Object *object, const FrameRequest *request) {
     program_read(program, request);
     frames->nodes = job_allocate_zeroed(job, program->blocks.count + 1, sizeof(Node));
     frames->run_arena = arena_new(job);
-    frames->budget = BUDGET_FOR_ANY_OBJECT + BUDGET_PER_STEP * (int64_t)object->lines.count +
-                     BUDGET_PER_BLOCK * (int64_t)program->blocks.count;
+    frames_renew_budget(frames);
     follow_routines(frames);
     spread_obstacles(frames);
     flow_find_indirect_targets(frames);

@@ -1,7 +1,7 @@
 /* Stack frames, worked out from the finished code. One analysis gives the unwind tables and the
  * checks of the calling convention:
  *
- *     code.c, step.c   decode each instruction once, into blocks of the few steps that matter
+ *     sweep.c, step.c  decode each instruction once, into blocks of the steps that matter
  *     state.c          what is known of the registers and the stack, and how a step changes it
  *     flow.c           follows each function until what is known at each block settles
  *     indirect.c       finds the frames of code that only indirect jumps reach

@@ -64,11 +64,6 @@ static bool stands(Family *family, BlockId id, const State *guess, bool needs_pr
     return !summary.verdict.obstacle && (summary.is_confirmed || !needs_proof);
 }
 
-static bool has_own_name(const Frames *frames, BlockId id) {
-    return block_of(frames, id)->flags & BLOCK_LABELLED &&
-           !is_inner_name(frames_name_of(frames, id));
-}
-
 /* Nothing is published until each guess has been tried, or the first would refute the rest. */
 static void place(Family *family, BlockId id) {
     Frames *frames = family->frames;
@@ -79,7 +74,7 @@ static void place(Family *family, BlockId id) {
         if (stands(family, id, &family->guesses[i], false))
             standing[count++] = &family->guesses[i];
     state_on_entry(&call, STATE_CALLED);
-    bool is_function = count == 0 && has_own_name(frames, id);
+    bool is_function = count == 0 && frames_has_own_name(frames, id);
     if ((count == 0 || family->calls_pointer) &&
         stands(family, id, &call, count == 0 && !is_function))
         standing[count++] = &call;

@@ -1,6 +1,8 @@
 /* Walks a function from its published states, and makes a row wherever the rule changes. */
 #include "frame/rows.h"
 
+enum { MOST_ROWS = 500000 };
+
 static bool use_register(const State *state, RegSet candidates, int32_t word, Rule *rule) {
     Reg best = NO_REG;
     FOR_EACH_REG (reg, candidates & state->followed)
@@ -84,6 +86,8 @@ typedef struct Walk {
 static bool add_row(Walk *walk, const State *state, CodeAddress address) {
     const Convention *convention = walk->frames->program.convention;
     Rows *rows = walk->rows;
+    if (rows->count == MOST_ROWS)
+        return false;
     rows->count -= rows->count > 0 && VECTOR_LAST(rows).address == address;
     VECTOR_RESERVE(walk->frames->program.job, rows, 1);
     Row *row = memset(&rows->items[rows->count], 0, sizeof *row);
@@ -149,7 +153,8 @@ bool frames_find_rows(Frames *frames, Function *function, Rows *rows) {
         const State *top = frames->nodes[id].published;
         CodeAddress lost = top ? walk_block(&walk, block_of(frames, id), top) : NOWHERE;
         if (lost != NOWHERE)
-            function->verdict = (Verdict){OBSTACLE_LOST, lost};
+            function->verdict =
+                (Verdict){rows->count < MOST_ROWS ? OBSTACLE_LOST : OBSTACLE_TANGLED, lost};
     }
     return !function->verdict.obstacle;
 }

@@ -9,7 +9,7 @@ void state_on_entry(State *state, StateFlag flags) {
     state->intact = ~(RegSet)0;
     state->followed = GENERAL_REGS;
     state->cause = NOWHERE;
-    state->flags = flags | STATE_UNFLUSHED | STATE_NO_CALL;
+    state->flags = flags | STATE_UNFLUSHED | STATE_NO_CALL | STATE_SURE;
 }
 
 RegSet state_saved(const State *state) {

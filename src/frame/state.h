@@ -40,6 +40,8 @@ typedef enum StateFlag {
     STATE_UNFLUSHED = 1 << 4, /* so does any that was there on entry */
     STATE_SET_AX = 1 << 5,    /* since entry or the last call of an import */
     STATE_NO_CALL = 1 << 6,   /* of an import, so far */
+    STATE_MAY_STOP = 1 << 7,  /* the latest call may be one that never comes back */
+    STATE_SURE = 1 << 8,      /* no such call has run on into what looks like another function */
 } StateFlag;
 
 enum { MOST_SLOTS = 32 };

@@ -40,7 +40,7 @@ void fuzz_assembler(Span input) {
                    .debug_information = choice % 5 < 2,
                    .skip_preprocessor = choice % 29 == 0,
                    .preprocess_every_pass = choice % 13 == 0},
-        .goal = choice % 17 < 3 ? (AsmGoal)(choice % 17) : ASM_GOAL_OBJECT,
+        .goal = choice % 17 <= ASM_GOAL_CHECK ? (AsmGoal)(choice % 17) : ASM_GOAL_OBJECT,
         .listing_options = choice % 11 == 0   ? "+"
                            : choice % 11 == 1 ? ""
                                               : NULL,
