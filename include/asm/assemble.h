@@ -60,6 +60,13 @@ typedef enum AsmGoal {
     ASM_GOAL_CHECK, /* warnings of the classes check-*, and notes on missing unwind tables */
 } AsmGoal;
 
+/* A file that the caller means to write after the call, such as a log of the messages. It is
+ * refused like any output that is an input or another output. */
+typedef struct AsmReservation {
+    const char *path;
+    bool is_safe; /* set by the call, even one that fails, if it is neither */
+} AsmReservation;
+
 typedef struct AsmAssembly {
     const char *path; /* "-" is standard input */
     const char *text; /* if set, this is the source, and `path`, which may be NULL, only names it */
@@ -71,6 +78,7 @@ typedef struct AsmAssembly {
     AsmOutput listing;
     const char *listing_options; /* the letters of -L */
     AsmDependencies dependencies;
+    AsmReservation *reservation; /* may be NULL */
 } AsmAssembly;
 
 AsmStatus asm_assemble(const AsmHost *host, const AsmAssembly *assembly);

@@ -11,6 +11,7 @@
 #include "assemble/frames.h"
 #include "assemble/listing.h"
 #include "assemble/object.h"
+#include "assemble/overwrite.h"
 #include "assemble/statement.h"
 #include "assemble/texts.h"
 #include "base/diagnostic.h"
@@ -48,6 +49,7 @@ static Assembler *new_assembler(Job *job, const AsmAssembly *request) {
         as->host.listing = as->listing = listing_new(as);
         as->host.list = listing_add_line;
     }
+    watch_reservation(as);
     as->source = files_open_main(&as->files, request->path, request->text, request->text_length);
     as->preproc = preproc_new(as->unit, &as->host);
     use_format(as, options->format);
@@ -145,29 +147,6 @@ Object *assemble_file(Job *job, const char *path, const AsmSourceOptions *option
     return as->object;
 }
 
-static bool is_an_input(const Assembler *as, const AsmOutput *output) {
-    FileId id;
-    if (output->buffer || !output->path || !file_identify(output->path, &id))
-        return false;
-    FOR_EACH (FoundFile *, found, &as->files.dependencies)
-        if ((*found)->exists && file_id_equal((*found)->file.id, id))
-            return true;
-    return false;
-}
-
-AsmOutput object_output(const Assembler *as) {
-    AsmOutput output = as->request->output;
-    if (as->request->flat_path && as->saw_origin)
-        output.path = as->request->flat_path;
-    return output;
-}
-
-void refuse_to_overwrite(const Assembler *as, const AsmOutput *output) {
-    if (is_an_input(as, output))
-        report_fatal(as->job, NULL, "the output '%s' is also an input; choose another name",
-                     output->path);
-}
-
 static void write_text(Assembler *as, const AsmOutput *output, Span text) {
     output_write(as->job, output, &text, 1, FILE_DATA);
 }
@@ -176,7 +155,7 @@ static void check(Assembler *as) {
     make_object(as);
     messages_flush(as->unit);
     explain_missing_tables(as);
-    refuse_to_overwrite(as, &as->request->output);
+    check_outputs(as);
     job_checkpoint(as->job);
     if (!as->frames)
         report_fatal(as->job, as->request->path,
@@ -203,9 +182,7 @@ void assemble(Job *job, const AsmAssembly *request) {
     messages_flush(as->unit);
 
     AsmOutput output = request->goal == ASM_GOAL_DEPENDENCIES ? (AsmOutput){0} : object_output(as);
-    refuse_to_overwrite(as, &output);
-    refuse_to_overwrite(as, &request->listing);
-    refuse_to_overwrite(as, &request->dependencies.output);
+    check_outputs(as);
     if (as->listing)
         write_text(as, &request->listing, listing);
     job_checkpoint(job);

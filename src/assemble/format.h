@@ -66,12 +66,6 @@ bool is_setting(const Assembler *as, const Token *at, const char *name);
 /* The declare_symbol of a format whose symbols have no attributes. */
 const Token *refuse_symbol_attributes(Assembler *as, LabelId label, const Token *at);
 
-/* Where the object goes. */
-AsmOutput object_output(const Assembler *as);
-
-/* Abandons the job if `output` is one of the files that were read. */
-void refuse_to_overwrite(const Assembler *as, const AsmOutput *output);
-
 /* Reads an expression that must be a power of two. */
 const Token *read_alignment(Assembler *as, const Token *at, uint64_t *alignment);
 

@@ -5,6 +5,7 @@
 #include "assemble/format.h"
 #include "assemble/label.h"
 #include "assemble/output.h"
+#include "assemble/overwrite.h"
 #include "base/diagnostic.h"
 #include "object/flat.h"
 
@@ -177,7 +178,7 @@ static void write_map(Assembler *as, const FlatImage *image, const MapRequest *m
         report(as->job, ASM_NOTE, NULL, "%.*s", TEXT_ARGS(text));
         return;
     }
-    refuse_to_overwrite(as, &output);
+    check_further_output(as, &output);
     output_write(as->job, &output, &(Span){(const uint8_t *)text.data, text.length}, 1, FILE_DATA);
 }
 

@@ -1,6 +1,7 @@
 #include "assemble/texts.h"
 
 #include "assemble/format.h"
+#include "assemble/overwrite.h"
 #include "syntax/literal.h"
 
 enum { LONGEST_SKIP_BY_BLANK_LINES = 8, RULE_WIDTH = 62 };

@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -149,17 +150,18 @@ static bool write_and_close(int descriptor, const Span *pieces, size_t count) {
     return written;
 }
 
-/* Writes a neighbour of `path` and renames it, so that no reader ever sees half a file. */
-static bool replace_file(Job *job, const char *path, const Span *pieces, size_t count,
-                         FileKind kind) {
+static int folder_length(const char *path) {
     const char *slash = strrchr(path, '/');
-    int folder_length = slash ? (int)(slash - path + 1) : 0;
-    const char *temporary = NULL;
+    return slash ? (int)(slash - path + 1) : 0;
+}
+
+/* Writes a neighbour of `path` and renames it, so that no reader ever sees half a file. */
+static bool write_and_rename(const char *path, const Span *pieces, size_t count, FileKind kind) {
+    char temporary[PATH_MAX + sizeof ".asm-4294967295-4294967295.tmp"];
     int descriptor = -1;
     for (unsigned attempt = 0; descriptor < 0; attempt++) {
-        temporary = text_format(&job->arena, "%.*s.asm-%ld-%u.tmp", folder_length, path,
-                                (long)getpid(), attempt)
-                        .data;
+        snprintf(temporary, sizeof temporary, "%.*s.asm-%u-%u.tmp",
+                 MIN(folder_length(path), PATH_MAX), path, (unsigned)getpid(), attempt);
         descriptor = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
                           kind == FILE_EXECUTABLE ? 0777 : 0666);
         if (descriptor < 0 && errno != EEXIST)
@@ -173,19 +175,83 @@ static bool replace_file(Job *job, const char *path, const Span *pieces, size_t 
     return false;
 }
 
-static bool write_file(Job *job, const char *path, const Span *pieces, size_t count,
-                       FileKind kind) {
-    if (strcmp(path, "-") == 0)
-        return write_pieces(STDOUT_FILENO, pieces, count);
+/* A signal waits until the neighbour is renamed or removed, so an interrupt leaves none behind. */
+static bool replace_file(const char *path, const Span *pieces, size_t count, FileKind kind) {
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, &before);
+    bool done = write_and_rename(path, pieces, count, kind);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return done;
+}
+
+/* A symbolic link stays, and the file that it leads to is replaced or made. Returns false if what
+ * is there is not a regular file. */
+static bool follow_links(const char *path, char target[PATH_MAX]) {
+    enum { MOST_LINKS = 40 };
+    char step[PATH_MAX];
     struct stat status;
-    if (lstat(path, &status) != 0 || S_ISREG(status.st_mode))
-        return replace_file(job, path, pieces, count, kind);
-    /* A symbolic link stays, and the file that it leads to is replaced. */
+    bool exists = stat(path, &status) == 0;
+    if ((exists && !S_ISREG(status.st_mode)) || snprintf(target, PATH_MAX, "%s", path) >= PATH_MAX)
+        return false;
+    for (unsigned links = 0; links < MOST_LINKS; links++) {
+        ssize_t length = readlink(target, step, sizeof step);
+        /* A link in /proc can lead to a file that has no name. */
+        if (length < 0)
+            return !exists || errno == EINVAL;
+        int kept = *step == '/' ? 0 : folder_length(target);
+        if (kept + length >= PATH_MAX)
+            return false;
+        *(char *)mempcpy(target + kept, step, (size_t)length) = '\0';
+    }
+    return false;
+}
+
+/* A link such as /dev/stdout may lead to a file that the caller has open, perhaps to append. */
+static int standard_stream_at(const char *path) {
+    struct stat link, status, stream;
+    if (strcmp(path, "-") == 0)
+        return STDOUT_FILENO;
+    if (lstat(path, &link) != 0 || !S_ISLNK(link.st_mode) || stat(path, &status) != 0)
+        return -1;
+    for (int descriptor = STDOUT_FILENO; descriptor <= STDERR_FILENO; descriptor++)
+        if (fstat(descriptor, &stream) == 0 && file_id_equal(id_of(&stream), id_of(&status)))
+            return descriptor;
+    return -1;
+}
+
+static bool write_file(const char *path, const Span *pieces, size_t count, FileKind kind) {
     char target[PATH_MAX];
-    if (realpath(path, target) && stat(target, &status) == 0 && S_ISREG(status.st_mode))
-        return replace_file(job, target, pieces, count, kind);
-    return write_and_close(open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666), pieces,
-                           count);
+    int stream = standard_stream_at(path);
+    if (stream >= 0)
+        return write_pieces(stream, pieces, count);
+    if (follow_links(path, target))
+        return replace_file(target, pieces, count, kind);
+    return write_and_close(open(path, O_WRONLY | O_TRUNC | O_CLOEXEC), pieces, count);
+}
+
+/* A file that may not exist yet is known by its folder and its name. */
+static bool locate_output(const AsmOutput *output, FileId *folder, char name[PATH_MAX]) {
+    char target[PATH_MAX];
+    struct stat status;
+    if (output->buffer || !output->path || standard_stream_at(output->path) >= 0 ||
+        !follow_links(output->path, target))
+        return false;
+    int length = folder_length(target);
+    snprintf(name, PATH_MAX, "%s", target + length);
+    target[length] = '\0';
+    if (stat(length ? target : ".", &status) != 0)
+        return false;
+    *folder = id_of(&status);
+    return true;
+}
+
+bool outputs_collide(const AsmOutput *a, const AsmOutput *b) {
+    FileId folders[2];
+    char names[2][PATH_MAX];
+    return a->path && b->path && locate_output(a, &folders[0], names[0]) &&
+           locate_output(b, &folders[1], names[1]) && file_id_equal(folders[0], folders[1]) &&
+           strcmp(names[0], names[1]) == 0;
 }
 
 static void fill_buffer(Job *job, AsmBuffer *buffer, const Span *pieces, size_t count) {
@@ -205,6 +271,6 @@ void output_write(Job *job, const AsmOutput *output, const Span *pieces, size_t 
                   FileKind kind) {
     if (output->buffer)
         fill_buffer(job, output->buffer, pieces, count);
-    else if (output->path && !write_file(job, output->path, pieces, count, kind))
+    else if (output->path && !write_file(output->path, pieces, count, kind))
         report_fatal(job, NULL, "cannot write '%s': %s", output->path, strerror(errno));
 }

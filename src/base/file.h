@@ -38,6 +38,9 @@ typedef enum FileKind { FILE_DATA, FILE_EXECUTABLE } FileKind;
 void output_write(Job *job, const AsmOutput *output, const Span *pieces, size_t count,
                   FileKind kind);
 
+/* Whether writing one would replace the other. Streams and devices may be named twice. */
+bool outputs_collide(const AsmOutput *a, const AsmOutput *b);
+
 static inline bool output_wanted(const AsmOutput *output) {
     return output->path || output->buffer;
 }

@@ -234,14 +234,6 @@ static bool choose_debug_format(Command *command) {
                        command->debug_format, ours);
 }
 
-static bool open_messages(Command *command) {
-    if (command->messages_to_stdout)
-        command->reporter.stream = stdout;
-    if (command->message_file && !(command->reporter.stream = fopen(command->message_file, "w")))
-        return usage_error("cannot write '%s': %s", command->message_file, strerror(errno));
-    return true;
-}
-
 static bool prepare(Pool *pool, Command *command) {
     if (command->inputs.count == 0)
         return usage_error("no input file; try --help");
@@ -254,8 +246,37 @@ static bool prepare(Pool *pool, Command *command) {
         assembly->goal = ASM_GOAL_DEPENDENCIES;
     choose_format(assembly, command->as_nasm);
     choose_outputs(pool, assembly, command->wants_dependencies);
-    return choose_debug_format(command) && check_outputs(assembly, command->message_file) &&
-           open_messages(command);
+    return choose_debug_format(command);
+}
+
+static int assemble(Command *command) {
+    AsmHost host = reporter_host(&command->reporter);
+    return reporter_finish(&command->reporter, asm_assemble(&host, &command->assembly));
+}
+
+static bool write_log(const char *path, const char *text) {
+    FILE *file = fopen(path, "w");
+    bool is_written = file && fputs(text, file) >= 0;
+    return (file && fclose(file) == 0 && is_written) ||
+           usage_error("cannot write '%s': %s", path, strerror(errno));
+}
+
+/* The messages wait in memory until the file of -Z is known not to be an input. */
+static int assemble_with_log(Command *command) {
+    AsmReservation log = {command->message_file, false};
+    char *text = NULL;
+    size_t length;
+    command->assembly.reservation = &log;
+    if (!(command->reporter.stream = open_memstream(&text, &length)))
+        return reporter_finish(&command->reporter, ASM_OUT_OF_MEMORY);
+    int status = assemble(command);
+    fclose(command->reporter.stream);
+    if (!log.is_safe || !write_log(log.path, text)) {
+        fputs(text, stderr);
+        status = EXIT_FAILURE;
+    }
+    free(text);
+    return status;
 }
 
 static int run(Pool *pool, Command *command, Words words) {
@@ -268,11 +289,9 @@ static int run(Pool *pool, Command *command, Words words) {
                                      : "asm " ASM_VERSION ", for NASM version 2.16.03 syntax") < 0;
     if (!prepare(pool, command))
         return EXIT_FAILURE;
-    AsmHost host = reporter_host(&command->reporter);
-    int status = reporter_finish(&command->reporter, asm_assemble(&host, &command->assembly));
-    if (command->message_file)
-        fclose(command->reporter.stream);
-    return status;
+    if (command->messages_to_stdout)
+        command->reporter.stream = stdout;
+    return command->message_file ? assemble_with_log(command) : assemble(command);
 }
 
 int assemble_main(Pool *pool, Words words) {

@@ -5,7 +5,6 @@
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
-#include <sys/stat.h>
 
 const char *extension_of(const char *path) {
     const char *dot = strrchr(path, '.');
@@ -67,27 +66,4 @@ void choose_outputs(Pool *pool, AsmAssembly *assembly, bool wants_rule) {
         rule->target = rule->target ? rule->target : assembly->output.path;
         assembly->output.path = "-";
     }
-}
-
-/* Streams and devices may be named twice. A file that is yet to be made is known by its name. */
-static bool is_same_file(const char *first, const char *second) {
-    struct stat a, b;
-    if (!first || !second || strcmp(first, "-") == 0)
-        return false;
-    if (stat(first, &a) != 0 || stat(second, &b) != 0)
-        return strcmp(first, second) == 0;
-    return S_ISREG(a.st_mode) && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
-}
-
-bool check_outputs(const AsmAssembly *assembly, const char *message_file) {
-    const char *paths[] = {assembly->goal == ASM_GOAL_DEPENDENCIES ? NULL : assembly->output.path,
-                           assembly->listing.path, assembly->dependencies.output.path,
-                           message_file};
-    for (size_t i = 0; i < sizeof paths / sizeof paths[0]; i++)
-        for (size_t j = 0; j < i; j++)
-            if (is_same_file(paths[i], paths[j]))
-                return usage_error("two outputs are both named '%s'", paths[i]);
-    if (is_same_file(message_file, assembly->path))
-        return usage_error("the output '%s' is also an input; choose another name", assembly->path);
-    return true;
 }

@@ -10,8 +10,4 @@ void choose_format(AsmAssembly *assembly, bool as_nasm);
 /* Call this once the format and the goal are settled. */
 void choose_outputs(Pool *pool, AsmAssembly *assembly, bool wants_rule);
 
-/* The library keeps its outputs off its inputs; this keeps them off one another. `message_file` may
- * be NULL. Returns false after printing an error. */
-bool check_outputs(const AsmAssembly *assembly, const char *message_file);
-
 #endif

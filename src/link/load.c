@@ -145,6 +145,9 @@ void choose_backend(Linker *linker) {
     note_output(linker, &options->output);
     note_output(linker, &options->map);
     take_inputs_in_memory(linker);
+    if (outputs_collide(&options->output, &options->map))
+        report_fatal(linker->job, NULL, "the map '%s' is also the output; choose another name",
+                     options->map.path);
     choose_format(linker);
     linker->backend = formats[linker->format].backend;
     if (!linker->backend)

@@ -48,9 +48,9 @@ echo '%include "p.asm"' >outer.asm
 for option in -o -l -MD -Z; do
     assert_refuses "is also an input" "$NASM" p.asm $option ./p.asm
     assert_equal nop "$(cat p.asm)"
-    [[ $option == -Z ]] || assert_status 1 "$NASM" outer.asm $option p.asm
+    assert_status 1 "$NASM" outer.asm $option p.asm
     assert_equal nop "$(cat p.asm)"
-    [[ $option == -o ]] || assert_refuses "both named 'x'" "$NASM" p.asm -o x $option x
+    [[ $option == -o ]] || assert_refuses "'x' is also another output" "$NASM" p.asm -o x $option x
 done
 mkfifo stream
 exec 3<>stream

@@ -1,0 +1,18 @@
+/* Keeps each output of an assembly off its inputs, by any path or link, and off the others. */
+#ifndef ASSEMBLE_OVERWRITE_H
+#define ASSEMBLE_OVERWRITE_H
+
+#include "assemble/state.h"
+
+/* Where the object or the preprocessed text goes. */
+AsmOutput object_output(const Assembler *as);
+
+/* These abandon the job if there is a clash: among the outputs of the request, or with one more
+ * that the source names. */
+void check_outputs(const Assembler *as);
+void check_further_output(const Assembler *as, const AsmOutput *output);
+
+/* Has the request's reservation answered when the job ends, however it ends. */
+void watch_reservation(Assembler *as);
+
+#endif
