@@ -1,0 +1,35 @@
+# The forms that a message takes: for people, for Visual Studio and as JSON.
+. "$(dirname "$0")/../lib.sh"
+need script
+
+printf '\tmov al, "é" + [1] ; \033[2J \xff\ndb 256\n' >'a "b".asm'
+ln -s 'a "b".asm' a.asm
+
+assert_status 1 "$ASM" a.asm
+assert_equal "a.asm:1:17: error: expected a value, found '['
+    1 | 	mov al, \"é\" + [1] ; ?[2J ?
+      | 	              ^" "$(head -3 <<<"$OUTPUT")"
+PLAIN=$OUTPUT
+assert_status 1 "$ASM" a.asm -Xgnu
+assert_equal "$PLAIN" "$OUTPUT"
+assert_refuses "a.asm(1) : error: expected a value" "$ASM" a.asm -Xvc
+assert_contains "a.asm(2) : warning: " "$OUTPUT"
+
+assert_status 1 "$ASM" 'a "b".asm' --diagnostics=json
+assert_equal '{"severity":"error","message":"expected a value, found '"'['"'","file":"a \u0022b\u0022.asm","line":1,"column":17,"width":1}
+{"severity":"note","message":"brackets go round a whole operand of an instruction; %define can name one"}
+{"severity":"warning","message":"256 does not fit in a byte, and is cut down to it","warning":"number-overflow","file":"a \u0022b\u0022.asm","line":2,"column":4,"width":3}' \
+    "$OUTPUT"
+
+# on_terminal VALUE: what is printed there, with NO_COLOR set to that.
+on_terminal() {
+    NO_COLOR=$1 script -qc "'$ASM' a.asm" typescript </dev/null | tr -d '\r'
+}
+COLOURED=$(on_terminal "")
+assert_contains $'\033[1;31merror:\033[0m' "$COLOURED"
+assert_equal "$PLAIN" "$(sed $'s/\033\\[[0-9;]*m//g' <<<"$COLOURED")"
+assert_equal "$PLAIN" "$(on_terminal 1)"
+
+# The manual has each warning, with its default, and no other.
+assert_equal "$(sed -n 's/^ *X([A-Z_]*, "\(.*\)", \([A-Z]*\)).*/\1 \L\2/p' "$ROOT/src/syntax/warning.h" | sort)" \
+    "$(sed -n 's/^| `\([a-z-]*\)` | \(on\|off\|error\) |.*/\1 \2/p' "$ROOT/docs/messages.md" | sort)"
