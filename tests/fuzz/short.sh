@@ -21,7 +21,7 @@ for target in "${TARGETS[@]}"; do
         length=(-seed=1 -runs="${RUNS[$target]}")
         [[ ! ${FUZZ_SECONDS:-} ]] || length=(-max_total_time="$FUZZ_SECONDS")
         arguments=("${length[@]}" -timeout=10 "$target")
-        [[ $target != assembler ]] || arguments+=(-max_len=2500 -dict=assembler.dict)
+        [[ $target != assembler ]] || arguments+=(-max_len=2500 -entropic=0 -dict=assembler.dict)
     else
         arguments=("$target"/*)
     fi
