@@ -57,7 +57,7 @@ typedef enum AsmGoal {
     ASM_GOAL_OBJECT,
     ASM_GOAL_PREPROCESS,   /* -E */
     ASM_GOAL_DEPENDENCIES, /* -M: only the rule, in which a missing file is one yet to be made */
-    ASM_GOAL_CHECK, /* warnings of the classes check-*, and notes on missing unwind tables */
+    ASM_GOAL_CHECK,        /* warnings of the classes check-*, and notes on missing unwind tables */
 } AsmGoal;
 
 /* A file that the caller means to write after the call, such as a log of the messages. It is
@@ -82,6 +82,10 @@ typedef struct AsmAssembly {
 } AsmAssembly;
 
 AsmStatus asm_assemble(const AsmHost *host, const AsmAssembly *assembly);
+
+/* Does each of them, as many at once as AsmHost.threads allows. One that fails does not stop the
+ * rest. */
+AsmStatus asm_assemble_all(const AsmHost *host, const AsmAssembly *assemblies, size_t count);
 
 /* Finds a format by a name that -f takes. */
 bool asm_find_format(const char *name, AsmFormat *format);

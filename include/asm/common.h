@@ -57,6 +57,9 @@ typedef struct AsmHost {
      * incbin. It is asked for the name as written, then with each include folder in front, and
      * returns false if there is no such file. The contents are copied before it is asked again. */
     bool (*include)(void *user, const char *path, AsmBytes *contents);
+    /* How many threads a call may use; 0 is 1. With more, `allocate` and `include` must be safe to
+     * call from several at once. `report` is still called by one at a time, in the same order. */
+    unsigned threads;
 } AsmHost;
 
 /* Bytes for the caller to free, from AsmHost.allocate or else from malloc. Start with all zeros: a

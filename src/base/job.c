@@ -107,3 +107,20 @@ void job_defer(Job *job, void (*release)(void *resource), void *resource) {
     *cleanup = (Cleanup){job->cleanups, release, resource};
     job->cleanups = cleanup;
 }
+
+void job_adopt(Job *job, Job *other) {
+    Block **last_block = &other->blocks;
+    while (*last_block)
+        last_block = &(*last_block)->next;
+    if ((*last_block = job->blocks))
+        job->blocks->link = last_block;
+    if ((job->blocks = other->blocks))
+        job->blocks->link = &job->blocks;
+    Cleanup **last_cleanup = &other->cleanups;
+    while (*last_cleanup)
+        last_cleanup = &(*last_cleanup)->next;
+    *last_cleanup = job->cleanups;
+    job->cleanups = other->cleanups;
+    other->blocks = NULL;
+    other->cleanups = NULL;
+}

@@ -46,6 +46,9 @@ void *job_allocate_zeroed(Job *job, size_t count, size_t item_size);
 /* Gives a block back early. NULL is allowed. */
 void job_free(Job *job, void *block);
 
+/* Takes over all that `other` holds. Both must use the same allocator. */
+void job_adopt(Job *job, Job *other);
+
 /* Calls `release` when the job ends, latest first. Register it before acquiring the resource,
  * since registering allocates. */
 void job_defer(Job *job, void (*release)(void *resource), void *resource);

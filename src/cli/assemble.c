@@ -23,6 +23,7 @@ typedef struct Command {
     const char *message_file;
     const char *debug_format;
     unsigned response_file_depth;
+    unsigned threads;
 } Command;
 
 enum { DEEPEST_RESPONSE_FILE = 16 };
@@ -45,6 +46,7 @@ static const char help[] =
     "  -MD FILE        also write a Make rule; see -M -MG -MF -MT -MQ -MP\n"
     "  -O0 -O1 -Ox     how hard to look for short encodings; -Ox is the default\n"
     "  -w+NAME -w-NAME turn a warning on or off; -Werror makes warnings errors\n"
+    "  -j N            assemble several files, N at a time: asm -j4 *.asm\n"
     "  -v              print the version\n"
     "\n"
     "NASM's other options work too: see man asm. Each verb has its own --help.\n";
@@ -139,6 +141,14 @@ static bool read_response_file(const OptionUse *use) {
     return parsed;
 }
 
+static bool set_threads(const OptionUse *use) {
+    char *end;
+    long count = strtol(use->value, &end, 10);
+    *(unsigned *)use->target = (unsigned)count;
+    return (!*end && count >= 1 && count <= UINT16_MAX) ||
+           usage_error("-j takes a number of threads, not '%s'", use->value);
+}
+
 static bool refuse_tasm_mode(const OptionUse *use) {
     return usage_error("asm has no TASM mode (%s)", use->word);
 }
@@ -154,6 +164,7 @@ static const Option rows[] = {
     {"-d", OPTION_VALUE, add_lower_case_twin, 0, 'D'},
     {"-u", OPTION_VALUE, add_lower_case_twin, 0, 'U'},
     {"-p", OPTION_VALUE, add_lower_case_twin, 0, 'P'},
+    {"-j", OPTION_VALUE, set_threads, AT(threads), 0},
     {"-@", OPTION_VALUE, read_response_file, 0, 0},
     {"-O", OPTION_VALUE, set_optimization, SOURCE(optimization), 0},
     {"-g", OPTION_JOINED, option_set_text, AT(debug_format), 0},
@@ -234,24 +245,41 @@ static bool choose_debug_format(Command *command) {
                        command->debug_format, ours);
 }
 
-static bool prepare(Pool *pool, Command *command) {
-    if (command->inputs.count == 0)
+/* Each of several inputs names its own outputs. */
+static bool check_inputs(const Command *command) {
+    const AsmAssembly *assembly = &command->assembly;
+    const Words *inputs = &command->inputs;
+    if (inputs->count == 0)
         return usage_error("no input file; try --help");
-    if (command->inputs.count > 1)
-        return usage_error("more than one input file: '%s' and '%s'", command->inputs.items[0],
-                           command->inputs.items[1]);
-    AsmAssembly *assembly = &command->assembly;
-    assembly->path = command->inputs.items[0];
-    if (command->wants_only_dependencies)
-        assembly->goal = ASM_GOAL_DEPENDENCIES;
-    choose_format(assembly, command->as_nasm);
-    choose_outputs(pool, assembly, command->wants_dependencies);
-    return choose_debug_format(command);
+    if (inputs->count > 1 && (command->as_nasm || command->message_file || assembly->output.path ||
+                              assembly->listing.path || assembly->dependencies.output.path ||
+                              assembly->goal != ASM_GOAL_OBJECT))
+        return usage_error("more than one input file, '%s' and '%s', for one output",
+                           inputs->items[0], inputs->items[1]);
+    return true;
 }
 
-static int assemble(Command *command) {
+/* Returns one assembly for each input, or NULL after printing an error. */
+static AsmAssembly *prepare(Pool *pool, Command *command) {
+    if (command->wants_only_dependencies)
+        command->assembly.goal = ASM_GOAL_DEPENDENCIES;
+    choose_format(&command->assembly, command->as_nasm);
+    if (!check_inputs(command) || !choose_debug_format(command))
+        return NULL;
+    AsmAssembly *assemblies = pool_allocate(pool, command->inputs.count * sizeof *assemblies);
+    for (size_t i = 0; i < command->inputs.count; i++) {
+        assemblies[i] = command->assembly;
+        assemblies[i].path = command->inputs.items[i];
+        choose_outputs(pool, &assemblies[i], command->wants_dependencies);
+    }
+    return check_batch(pool, assemblies, command->inputs.count) ? assemblies : NULL;
+}
+
+static int assemble(Command *command, const AsmAssembly *assemblies) {
     AsmHost host = reporter_host(&command->reporter);
-    return reporter_finish(&command->reporter, asm_assemble(&host, &command->assembly));
+    host.threads = command->threads;
+    return reporter_finish(&command->reporter,
+                           asm_assemble_all(&host, assemblies, command->inputs.count));
 }
 
 static bool write_log(const char *path, const char *text) {
@@ -262,14 +290,14 @@ static bool write_log(const char *path, const char *text) {
 }
 
 /* The messages wait in memory until the file of -Z is known not to be an input. */
-static int assemble_with_log(Command *command) {
+static int assemble_with_log(Command *command, AsmAssembly *assembly) {
     AsmReservation log = {command->message_file, false};
     char *text = NULL;
     size_t length;
-    command->assembly.reservation = &log;
+    assembly->reservation = &log;
     if (!(command->reporter.stream = open_memstream(&text, &length)))
         return reporter_finish(&command->reporter, ASM_OUT_OF_MEMORY);
-    int status = assemble(command);
+    int status = assemble(command, assembly);
     fclose(command->reporter.stream);
     if (!log.is_safe || !write_log(log.path, text)) {
         fputs(text, stderr);
@@ -287,11 +315,13 @@ static int run(Pool *pool, Command *command, Words words) {
     if (command->request == REQUEST_VERSION)
         return puts(command->as_nasm ? "NASM version 2.16.03 compatible: asm " ASM_VERSION
                                      : "asm " ASM_VERSION ", for NASM version 2.16.03 syntax") < 0;
-    if (!prepare(pool, command))
+    AsmAssembly *assemblies = prepare(pool, command);
+    if (!assemblies)
         return EXIT_FAILURE;
     if (command->messages_to_stdout)
         command->reporter.stream = stdout;
-    return command->message_file ? assemble_with_log(command) : assemble(command);
+    return command->message_file ? assemble_with_log(command, assemblies)
+                                 : assemble(command, assemblies);
 }
 
 int assemble_main(Pool *pool, Words words) {

@@ -4,6 +4,7 @@
 
 #include <elf.h>
 #include <errno.h>
+#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -354,9 +355,17 @@ OptionTable link_option_table(LinkCommand *command) {
     return table;
 }
 
+static unsigned processor_count(void) {
+    cpu_set_t processors;
+    return sched_getaffinity(0, sizeof processors, &processors) == 0
+               ? (unsigned)CPU_COUNT(&processors)
+               : 1;
+}
+
 int run_link_command(LinkCommand *command) {
     if (command->link.input_count == 0)
         return !usage_error("there is nothing to link; --help shows how");
     AsmHost host = reporter_host(&command->reporter);
+    host.threads = processor_count();
     return reporter_finish(&command->reporter, asm_link(&host, &command->link));
 }

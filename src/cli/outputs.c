@@ -3,6 +3,7 @@
 #include "cli/cli.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
@@ -66,4 +67,23 @@ void choose_outputs(Pool *pool, AsmAssembly *assembly, bool wants_rule) {
         rule->target = rule->target ? rule->target : assembly->output.path;
         assembly->output.path = "-";
     }
+}
+
+static int compare_paths(const void *a, const void *b) {
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+bool check_batch(Pool *pool, const AsmAssembly *assemblies, size_t count) {
+    Words paths = {0};
+    for (size_t i = 0; count > 1 && i < count; i++) {
+        words_add(pool, &paths, assemblies[i].path);
+        words_add(pool, &paths, assemblies[i].output.path);
+    }
+    if (paths.count > 0)
+        qsort(paths.items, paths.count, sizeof *paths.items, compare_paths);
+    for (size_t i = 1; i < paths.count; i++)
+        if (strcmp(paths.items[i - 1], paths.items[i]) == 0)
+            return usage_error("'%s' is named twice among the inputs and their outputs",
+                               paths.items[i]);
+    return true;
 }

@@ -10,4 +10,8 @@ void choose_format(AsmAssembly *assembly, bool as_nasm);
 /* Call this once the format and the goal are settled. */
 void choose_outputs(Pool *pool, AsmAssembly *assembly, bool wants_rule);
 
+/* Keeps the assemblies of one command off one another's files. Returns false after printing an
+ * error. */
+bool check_batch(Pool *pool, const AsmAssembly *assemblies, size_t count);
+
 #endif

@@ -2,6 +2,7 @@
 #include "link/load.h"
 
 #include "base/diagnostic.h"
+#include "base/team.h"
 #include "link/library.h"
 #include "link/resolve.h"
 #include "link/script.h"
@@ -272,13 +273,40 @@ void load_library(Linker *linker, const char *name, AsmInputMode mode) {
            TEXT_ARGS(bytes_text(&list)));
 }
 
-static void load_source(Linker *linker, const char *path) {
+/* The sources among the inputs, which are all assembled at once. */
+typedef struct Sources {
+    const Linker *linker;
+    AsmSourceOptions options;
+    VECTOR(const char *) paths;
+    Object **objects; /* NULL for one that failed */
+    size_t loaded;
+} Sources;
+
+static void assemble_source(Job *job, size_t index, void *argument) {
+    Sources *sources = argument;
+    sources->objects[index] =
+        sources->linker->assemble(job, sources->paths.items[index], &sources->options);
+}
+
+static void assemble_sources(Linker *linker, Sources *sources) {
+    *sources = (Sources){.linker = linker, .options = linker->options->source};
+    sources->options.format = linker->format;
+    const AsmInput *inputs = linker->options->inputs;
+    for (const AsmInput *input = inputs; input < inputs + linker->options->input_count; input++)
+        if (input->kind == ASM_INPUT_FILE && is_source(linker, input))
+            VECTOR_PUSH(linker->job, &sources->paths, input->name);
+    sources->objects = ARENA_ARRAY(&linker->job->arena, Object *, sources->paths.count);
+    team_run(linker->job, sources->paths.count, SIZE_MAX, MEMORY_KEPT, assemble_source, sources);
+}
+
+static void load_source(Linker *linker, Sources *sources, const char *path) {
     FileId id;
     if (file_identify(path, &id))
         refuse_if_output(linker, path, id);
-    AsmSourceOptions options = linker->options->source;
-    options.format = linker->format;
-    Object *object = linker->assemble(linker->job, path, &options);
+    if (!sources->objects)
+        assemble_sources(linker, sources);
+    Object *object =
+        sources->loaded < sources->paths.count ? sources->objects[sources->loaded++] : NULL;
     if (!object)
         return;
     FOR_EACH (const FileId, source, &object->sources)
@@ -288,11 +316,11 @@ static void load_source(Linker *linker, const char *path) {
     add_object(linker, object, NULL);
 }
 
-static void load_input(Linker *linker, const AsmInput *input) {
+static void load_input(Linker *linker, Sources *sources, const AsmInput *input) {
     switch (input->kind) {
     case ASM_INPUT_FILE:
         if (is_source(linker, input))
-            load_source(linker, input->name);
+            load_source(linker, sources, input->name);
         else
             load_path(linker, input->name, input->mode);
         break;
@@ -312,8 +340,9 @@ static void load_input(Linker *linker, const AsmInput *input) {
 }
 
 void load_inputs(Linker *linker) {
+    Sources sources = {0};
     for (size_t i = 0; i < linker->options->input_count; i++)
-        load_input(linker, &linker->options->inputs[i]);
+        load_input(linker, &sources, &linker->options->inputs[i]);
     while (linker->groups.count > 0)
         end_group(linker);
     if (!linker->options->gnu_rules)

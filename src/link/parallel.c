@@ -1,66 +1,38 @@
-/* A job belongs to one thread, so each worker has a job of its own and its own copy of the Linker.
- * Workers say nothing: if one meets trouble, all the tasks are run again in order on the caller's
- * thread. So neither the output nor the messages depend on how many threads there are. */
 #include "link/parallel.h"
 
+#include "base/team.h"
+
 #include <pthread.h>
-#include <sched.h>
-#include <stdatomic.h>
 
 /* Each thread must have this much of the image to be worth starting. */
-enum { BYTES_PER_THREAD = 4 << 20, MOST_THREADS = 16 };
+enum { BYTES_PER_THREAD = 4 << 20 };
 
-typedef struct Team {
+typedef struct Shared {
     const Linker *linker;
     Task *task;
-    size_t count;
     void *argument;
-    atomic_size_t next;
-    atomic_bool has_failed;
-} Team;
+} Shared;
 
-static void take_tasks(Job *job, void *argument) {
-    Team *team = argument;
-    Linker linker = *team->linker;
+static void run_in_own_job(Job *job, size_t index, void *argument) {
+    const Shared *shared = argument;
+    Linker linker = *shared->linker;
     linker.job = job;
     linker.scratch = (Relocations){0};
-    for (size_t index; job->error_count == 0 && (index = team->next++) < team->count;)
-        team->task(&linker, index, team->argument);
+    shared->task(&linker, index, shared->argument);
 }
 
-static void *work(void *argument) {
-    Team *team = argument;
-    if (job_run(NULL, take_tasks, team) != ASM_OK)
-        team->has_failed = true;
-    return NULL;
-}
-
-static size_t count_threads(uint64_t image_size, size_t task_count) {
-    size_t most = MIN(MIN(image_size / BYTES_PER_THREAD, task_count), MOST_THREADS);
-    cpu_set_t processors;
-    if (most < 2 || sched_getaffinity(0, sizeof processors, &processors) != 0)
-        return 1;
-    return MIN(most, (size_t)CPU_COUNT(&processors));
-}
-
-static bool run_team(Team *team, size_t thread_count) {
-    pthread_t threads[MOST_THREADS];
-    size_t started = 0;
-    while (started + 1 < thread_count && pthread_create(&threads[started], NULL, work, team) == 0)
-        started++;
-    work(team);
-    while (started > 0)
-        pthread_join(threads[--started], NULL);
-    return !team->has_failed;
+static size_t threads_worth_starting(const Linker *linker, uint64_t image_size) {
+    return MIN(image_size / BYTES_PER_THREAD, linker->job->host.threads);
 }
 
 void run_tasks(Linker *linker, Task *task, size_t count, void *argument) {
-    size_t thread_count = count_threads(linker->image_size, count);
-    if (thread_count > 1 &&
-        run_team(&(Team){linker, task, count, argument, 0, false}, thread_count))
-        return;
-    for (size_t index = 0; index < count; index++)
-        task(linker, index, argument);
+    size_t threads = threads_worth_starting(linker, linker->image_size);
+    if (threads > 1)
+        team_run(linker->job, count, threads, MEMORY_RELEASED, run_in_own_job,
+                 &(Shared){linker, task, argument});
+    else
+        for (size_t index = 0; index < count; index++)
+            task(linker, index, argument);
 }
 
 typedef struct HeadStart {
@@ -83,7 +55,7 @@ static void wait_for_head_start(void *argument) {
 }
 
 void start_image(Linker *linker) {
-    if (count_threads(linker->contents_size, 2) < 2)
+    if (threads_worth_starting(linker, linker->contents_size) < 2)
         return;
     HeadStart *start = ARENA_NEW(&linker->job->arena, HeadStart);
     start->size = linker->contents_size;

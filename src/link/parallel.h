@@ -7,8 +7,7 @@
 /* About how many bytes of the image make one task. */
 enum { TASK_SIZE = 1 << 20 };
 
-/* A task may write only to its own part of the image or of `argument`, and must be safe to repeat.
- */
+/* A task may write only to its own part of the image or of `argument`. */
 typedef void Task(Linker *linker, size_t index, void *argument);
 
 /* Runs the task for each index below `count`, in any order. */

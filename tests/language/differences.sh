@@ -12,6 +12,8 @@ assert_equal "d8 3d de 00" "$(bytes_of 'dw __?utf16be?__(`\U0001f600`)')"
 
 assert_equal "ff 00 01" "$(bytes_of 'db 1 <=> 2, 2 <=> 2, 3 <=> 2')"
 
+assert_equal "00 01" "$(bytes_of '%clear defalias|db %isdef(__LINE__), %isdef(__?LINE?__)')"
+
 # A branch to a number is relocated, since the code's own address is not known yet.
 echo "call 12345" >number.asm
 "$ASM" number.asm -o number.o

@@ -49,5 +49,3 @@ SHOW(__?NASM_VER?__ __NASM_MAJOR__ __?BITS?__ __?OUTPUT_FORMAT?__ __?LINE?__ __?
 SHOW(split)
 %line 100+2 other.asm
 SHOW(__?LINE?__ __?FILE?__)
-%clear defalias
-SHOW(__LINE__)

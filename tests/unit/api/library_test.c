@@ -49,7 +49,7 @@ static bool include(void *user, const char *path, AsmBytes *contents) {
 }
 
 static AsmHost host_of(Client *client) {
-    return (AsmHost){client, keep_error, allocate, include};
+    return (AsmHost){client, keep_error, allocate, include, 1};
 }
 
 static void release(Client *client, AsmBuffer *buffer) {
