@@ -155,6 +155,18 @@ static int folder_length(const char *path) {
     return slash ? (int)(slash - path + 1) : 0;
 }
 
+/* Renaming over a file makes ext4 start writing the new one to disk there and then, which can take
+ * longer than making it did. Exchanging the two names is as atomic, and does not. */
+static bool put_in_place(const char *temporary, const char *path) {
+#ifdef RENAME_EXCHANGE
+    if (renameat2(AT_FDCWD, temporary, AT_FDCWD, path, RENAME_EXCHANGE) == 0) {
+        unlink(temporary);
+        return true;
+    }
+#endif
+    return rename(temporary, path) == 0;
+}
+
 /* Writes a neighbour of `path` and renames it, so that no reader ever sees half a file. */
 static bool write_and_rename(const char *path, const Span *pieces, size_t count, FileKind kind) {
     char temporary[PATH_MAX + sizeof ".asm-4294967295-4294967295.tmp"];
@@ -167,7 +179,7 @@ static bool write_and_rename(const char *path, const Span *pieces, size_t count,
         if (descriptor < 0 && errno != EEXIST)
             return false;
     }
-    if (write_and_close(descriptor, pieces, count) && rename(temporary, path) == 0)
+    if (write_and_close(descriptor, pieces, count) && put_in_place(temporary, path))
         return true;
     int reason = errno;
     unlink(temporary);
