@@ -7,8 +7,9 @@
 #include "assemble/fragment.h"
 #include "assemble/label.h"
 
-/* The rule needs more passes as a file grows, so it is followed for only so many measurements. */
-enum { WORK_BUDGET = 6000000 };
+/* The rule needs more passes as a file grows, so it is followed for only so many measurements of a
+ * branch: enough for 100 passes over 50,000. */
+enum { WORK_BUDGET = 5000000 };
 
 bool set_size(Assembler *as, Fragment *fragment, int64_t size) {
     int64_t shift =
@@ -27,8 +28,9 @@ static inline bool hop_is_short(const Assembler *as, const Fragment *hop) {
 }
 
 /* Most branches go to a label of their own section, and can be measured with no look at the label.
- */
-static void find_hops(Assembler *as) {
+ * Returns how many do. */
+static size_t find_hops(Assembler *as) {
+    size_t count = 0;
     FOR_EACH (Fragment, fragment, &as->fragments) {
         const Label *label = label_at(as, fragment->label);
         if (fragment->kind != FRAGMENT_BRANCH || label->equation ||
@@ -40,8 +42,10 @@ static void find_hops(Assembler *as) {
             fragment->kind = FRAGMENT_HOP;
             fragment->gap = (int32_t)gap;
             fragment->target_anchor = label->position.anchor;
+            count++;
         }
     }
+    return count;
 }
 
 static bool sweep(Assembler *as) {
@@ -131,10 +135,10 @@ void lay_out(Assembler *as) {
     order_equations(as, &walk);
     if (as->is_rereading)
         return;
-    find_hops(as);
+    size_t hops = find_hops(as);
+    size_t work_per_pass = MAX(hops, as->fragments.count / 2 + 1);
     as->unit->messages.muted++;
-    uint64_t most_passes =
-        MIN(WORK_BUDGET / as->fragments.count + 1, as->unit->limits[LIMIT_PASSES]);
+    uint64_t most_passes = MIN(WORK_BUDGET / work_per_pass + 1, as->unit->limits[LIMIT_PASSES]);
     uint64_t passes = 0;
     while (passes < most_passes && sweep(as))
         passes++;

@@ -347,17 +347,28 @@ static inline Pass expand_once(Preproc *pp, Tokens *line, size_t first) {
         pass.may_paste |=
             start > 0 && tokens_touch(pass.out.items[start - 1], pass.out.items[start]);
     }
-    *line = list_close(pp, &pass.out, *end);
+    if (pass.expanded)
+        *line = list_close(pp, &pass.out, *end);
     return pass;
 }
 
-/* How many tokens at the start of the line no step will change. */
+/* How many tokens at the start of the line are sure to stay as they are. For most lines that is
+ * all. */
 static inline size_t count_settled(Preproc *pp, Tokens line) {
-    size_t count = 0;
-    for (Token left = token_make(TOKEN_END, 0); count < line.count; left = line.items[count++])
-        if (!is_inert(pp, line.items[count]) || UNLIKELY(tokens_touch(left, line.items[count])))
-            break;
-    return count;
+    if (UNLIKELY(pp->has_slow_lookups))
+        return 0;
+    const Binding *bindings = pp->bindings.items;
+    size_t known = pp->bindings.count;
+    const Token *at = line.items;
+    for (;; at++) {
+        while (at->kind >= TOKEN_STRING && at->kind != TOKEN_END)
+            at++;
+        bool is_plain_word = at->kind == TOKEN_NAME
+                                 ? at->value >= known || !bindings[at->value].single
+                                 : token_is_integer(*at) || at->kind == TOKEN_HERE;
+        if (!is_plain_word || UNLIKELY(token_is_word(at[1]) && !at[1].spaced))
+            return (size_t)(at - line.items);
+    }
 }
 
 static NOINLINE Tokens expand_from(Preproc *pp, Tokens line, size_t settled) {
