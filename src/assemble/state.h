@@ -97,7 +97,7 @@ typedef enum FragmentKind {
     FRAGMENT_REPEAT,
     FRAGMENT_PADDING,
     FRAGMENT_EQUATION,
-    FRAGMENT_KIND_COUNT,
+
 } FragmentKind;
 
 /* Only what a sweep of layout reads for every fragment is here. */

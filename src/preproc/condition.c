@@ -1,6 +1,7 @@
 /* Conditionals. The main loop never asks whether it is in a live branch: when a branch is dead,
  * this file reads past it. In a body that takes one jump, since each branch knows where the next
  * is. */
+#include "preproc/body.h"
 #include "preproc/directive.h"
 #include "preproc/expand.h"
 #include "preproc/input.h"
@@ -9,6 +10,7 @@
 #include "preproc/shortcut.h"
 #include "preproc/single.h"
 #include "preproc/substitute.h"
+#include "preproc/value.h"
 
 typedef Verdict Test(Preproc *pp, Tokens operands);
 

@@ -1,20 +1,23 @@
 /* The directives that bring in files, give messages and change settings. */
 #include "preproc/directive.h"
+#include "preproc/expand.h"
 #include "preproc/function.h"
 #include "preproc/input.h"
 #include "preproc/package.h"
 #include "preproc/paste.h"
+#include "preproc/value.h"
 
 void do_include(Preproc *pp, Tokens operands, unsigned variant) {
     (void)variant;
- Files *files = pp->host->files;
+    Files *files = pp->host->files;
     Text name;
     if (!expand_to_string(pp, operands, &name))
         return;
     FoundFile *found = files_require(files, name, at_tokens(operands));
     if (!found && !files->missing_is_generated)
         stop_after_errors(pp->unit);
-    if (found) push_file(pp, files_view(files, found));
+    if (found)
+        push_file(pp, files_view(files, found));
 }
 
 void do_depend(Preproc *pp, Tokens operands, unsigned variant) {

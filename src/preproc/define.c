@@ -1,8 +1,11 @@
 /* The directives that define single-line macros. */
 #include "preproc/define.h"
 
+#include "preproc/arguments.h"
 #include "preproc/directive.h"
+#include "preproc/expand.h"
 #include "preproc/function.h"
+#include "preproc/value.h"
 
 /* A name may come in touching pieces, as %$name%1 does. Those are expanded and joined. */
 static NOINLINE Tokens join_name(Preproc *pp, Tokens operands) {
@@ -73,8 +76,7 @@ static bool parse_parameter(Preproc *pp, Tokens tokens, Parameter *parameter, bo
     return true;
 }
 
-/* Reads the parameters at the front of `line` into `shape`, and leaves in `line` the body, with
- * their names turned into TOKEN_ARGUMENTs. */
+/* Reads the parameters at the front of `line` into `shape`, and leaves the body in `line`. */
 static bool parse_parameters(Preproc *pp, Tokens *line, SingleMacro *shape) {
     Arguments list;
     const Token *rest = split_arguments(pp, line->items, &list);
@@ -82,20 +84,36 @@ static bool parse_parameters(Preproc *pp, Tokens *line, SingleMacro *shape) {
         return error_expected(pp->unit, "')' after the parameters", line->items[line->count]);
     check_limit(pp->unit, LIMIT_PARAMETERS, list.count);
     Parameter *parameters = ARENA_ARRAY(&pp->macro_arena, Parameter, list.count);
-    Tokens body = as_line(pp, tokens_to_end(rest));
+    if (list.count > UINT16_MAX)
+        return error_at(pp->unit, WHOLE_LINE,
+                        "a single-line macro can have 65535 parameters at most");
     for (uint32_t i = 0; i < list.count; i++) {
         if (shape->is_greedy)
             return error_at(pp->unit, WHOLE_LINE, "only the last parameter can be greedy");
         if (!parse_parameter(pp, list.items[i], &parameters[i], &shape->is_greedy))
             return false;
-        for (Token *at = (Token *)body.items; at->kind != TOKEN_END; at++)
-            if (at->kind == TOKEN_NAME && at->value == parameters[i].name)
-                at->kind = TOKEN_ARGUMENT;
     }
     shape->parameters = parameters;
     shape->parameter_count = (uint32_t)list.count;
-    *line = body;
+    *line = tokens_to_end(rest);
     return true;
+}
+
+/* A copy of `body` in which each token of this kind that names a parameter is a numbered
+ * TOKEN_ARGUMENT. */
+static Tokens mark_parameters(Preproc *pp, const SingleMacro *shape, Tokens body, TokenKind kind) {
+    VECTOR_EXTEND_TO(pp->job, &pp->parameter_numbers, pp->unit->atoms.entries.count);
+    uint16_t *numbers = pp->parameter_numbers.items;
+    for (uint32_t i = shape->parameter_count; i > 0; i--)
+        numbers[shape->parameters[i - 1].name] = (uint16_t)i;
+    body = as_line(pp, body);
+    for (Token *at = (Token *)body.items; at->kind != TOKEN_END; at++)
+        if (at->kind == kind && numbers[at->value] > 0)
+            *at = (Token){at->value, TOKEN_ARGUMENT, .spaced = at->spaced,
+                          .column = (uint16_t)(numbers[at->value] - 1)};
+    for (uint32_t i = 0; i < shape->parameter_count; i++)
+        numbers[shape->parameters[i].name] = 0;
+    return body;
 }
 
 void do_define(Preproc *pp, Tokens operands, unsigned variant) {
@@ -108,8 +126,13 @@ void do_define(Preproc *pp, Tokens operands, unsigned variant) {
         return;
     }
     SingleMacro shape = {.name = name, .any_case = variant & ANY_CASE};
-    if (parse_parameters(pp, &operands, &shape))
-        define_single(pp, &shape, variant & EAGER ? expand(pp, operands) : operands);
+    if (!parse_parameters(pp, &operands, &shape))
+        return;
+    operands = mark_parameters(pp, &shape, operands, TOKEN_NAME);
+    /* Expanding gives tokens new columns, which is where the numbers were. */
+    if (variant & EAGER)
+        operands = mark_parameters(pp, &shape, expand(pp, operands), TOKEN_ARGUMENT);
+    define_single(pp, &shape, operands);
 }
 
 void do_defalias(Preproc *pp, Tokens operands, unsigned variant) {

@@ -6,6 +6,7 @@
  * and programs can tell. */
 #include "preproc/expand.h"
 
+#include "preproc/arguments.h"
 #include "preproc/directive.h"
 #include "preproc/function.h"
 #include "preproc/single.h"
@@ -82,13 +83,6 @@ static void push_special(Expander *e, Use *use, Token token) {
         *e->top = token_with_space_of(*e->top, token);
 }
 
-static const Tokens *argument_named(const Use *use, Atom name) {
-    for (size_t i = 0; use->macro && i < use->macro->parameter_count; i++)
-        if (use->macro->parameters[i].name == name)
-            return &use->arguments.items[i];
-    return NULL;
-}
-
 static void push_body(Expander *e, Use *use, Tokens body) {
     Preproc *pp = e->pp;
     pp->token_count += body.count;
@@ -96,13 +90,13 @@ static void push_body(Expander *e, Use *use, Tokens body) {
     check_limit(pp->unit, LIMIT_MACRO_LEVELS, ++pp->expansion_depth);
     for (size_t i = body.count; i-- > 0;) {
         Token token = body.items[i];
-        const Tokens *argument;
         ptrdiff_t before = e->end - e->top;
         if (!is_special(token)) {
             push_expanding(e, token);
-        } else if (token.kind == TOKEN_ARGUMENT && (argument = argument_named(use, token.value))) {
+        } else if (token.kind == TOKEN_ARGUMENT && use->macro &&
+                   token.column < use->arguments.count) {
             use->tail_is_blank = true;
-            push_argument(e, use, *argument, token);
+            push_argument(e, use, use->arguments.items[token.column], token);
         } else {
             push_special(e, use, token);
         }
@@ -110,86 +104,6 @@ static void push_body(Expander *e, Use *use, Tokens body) {
     }
     pp->expansion_depth--;
     *e->top = token_with_space_of(*e->top, use->name);
-}
-
-const Token *split_arguments(Preproc *pp, const Token *open, Arguments *arguments) {
-    size_t parentheses = 1, braces = 0, capacity = 0;
-    *arguments = (Arguments){0};
-    for (const Token *start = open + 1, *at = start; at->kind != TOKEN_END; at++) {
-        braces += at->kind == TOKEN_LEFT_BRACE;
-        braces -= at->kind == TOKEN_RIGHT_BRACE && braces > 0;
-        if (braces > 0)
-            continue;
-        parentheses += at->kind == TOKEN_LEFT_PAREN;
-        parentheses -= at->kind == TOKEN_RIGHT_PAREN;
-        if (parentheses > (at->kind == TOKEN_COMMA))
-            continue;
-        if (arguments->count == capacity) {
-            capacity = 2 * capacity + 4;
-            Tokens *items = arena_allocate(&pp->unit->line_arena, capacity * sizeof(Tokens));
-            for (size_t i = 0; i < arguments->count; i++)
-                items[i] = arguments->items[i];
-            arguments->items = items;
-        }
-        arguments->items[arguments->count++] = tokens_between(start, at);
-        start = at + 1;
-        if (parentheses == 0)
-            return start;
-    }
-    return NULL;
-}
-
-Tokens without_braces(Tokens argument) {
-    if (argument.count < 2 || argument.items[0].kind != TOKEN_LEFT_BRACE)
-        return argument;
-    size_t depth = 0, close = 0;
-    do {
-        depth += argument.items[close].kind == TOKEN_LEFT_BRACE;
-        depth -= argument.items[close].kind == TOKEN_RIGHT_BRACE;
-    } while (depth > 0 && ++close < argument.count);
-    return close == argument.count - 1 ? (Tokens){argument.items + 1, close - 1} : argument;
-}
-
-Tokens arguments_from(Arguments arguments, size_t first) {
-    if (first >= arguments.count)
-        return (Tokens){0};
-    Tokens last = VECTOR_LAST(&arguments);
-    return tokens_between(arguments.items[first].items, last.items + last.count);
-}
-
-static Tokens prepare_argument(Preproc *pp, Tokens argument, Parameter parameter) {
-    if (!(parameter.flags & PARAMETER_VERBATIM))
-        argument = without_braces(argument);
-    if (parameter.flags & PARAMETER_EVALUATED) {
-        int64_t number = 0;
-        TokenList list = list_new(pp, 2);
-        evaluate_line(pp, as_line(pp, argument), &number);
-        list_push_formatted(pp, &list, number, parameter);
-        argument = (Tokens){list.items, list.count};
-    }
-    if (parameter.flags & PARAMETER_QUOTED) {
-        argument = expand(pp, as_line(pp, argument));
-        bool is_string = argument.count == 1 && argument.items[0].kind == TOKEN_STRING;
-        Token quoted = is_string && parameter.flags & PARAMETER_KEEPS_STRING
-                           ? argument.items[0]
-                           : string_token(pp, spell_with_environment(pp, argument));
-        argument = (Tokens){&quoted, 1};
-        return as_line(pp, argument);
-    }
-    /* The stack is about to be written over. */
-    return as_line(pp, argument);
-}
-
-static void prepare_arguments(Preproc *pp, const SingleMacro *macro, Arguments *arguments) {
-    size_t count = macro->parameter_count;
-    Tokens *prepared = arena_allocate(&pp->unit->line_arena, count * sizeof(Tokens));
-    for (size_t i = 0; i < count; i++) {
-        bool is_rest = macro->is_greedy && i == count - 1;
-        prepared[i] =
-            prepare_argument(pp, is_rest ? arguments_from(*arguments, i) : arguments->items[i],
-                             macro->parameters[i]);
-    }
-    *arguments = (Arguments){prepared, count};
 }
 
 /* Returns the token after the arguments of the name on top, or NULL if it has none. */
@@ -392,37 +306,4 @@ Tokens expand_fully(Preproc *pp, Tokens line) {
     pp->needs_finishing = false;
     line = expand(pp, line);
     return pp->needs_finishing ? finish_line(pp, line) : line;
-}
-
-const Token *evaluate_at(Preproc *pp, const Token *at, int64_t *number) {
-    Unit *unit = pp->unit;
-    Scope *scope = pp->host->scope;
-    Value value;
-    pp->code.count = 0;
-    const Token *end = parse_expression(unit, scope, at, &pp->code);
-    if (!end || !evaluate(unit, scope, (Code){pp->code.items, pp->code.count}, &value, NULL))
-        return NULL;
-    if (!value_is_number(&value)) {
-        error_at(unit, at_tokens(tokens_between(at, end)),
-                 "the preprocessor needs a plain number here, not %s",
-                 value_has(&value, TERM_REGISTER) ? "a register" : "an address");
-        return NULL;
-    }
-    pp->host->saw_tentative_value |= value.is_tentative;
-    *number = value.number;
-    return end;
-}
-
-bool evaluate_line(Preproc *pp, Tokens line, int64_t *number) {
-    bool outer_needs_finishing = pp->needs_finishing;
-    line = expand_fully(pp, line);
-    pp->needs_finishing = outer_needs_finishing;
-    if (line.count == 1 && line.items[0].kind == TOKEN_INTEGER) {
-        *number = line.items[0].value;
-        return true;
-    }
-    const Token *end = evaluate_at(pp, line.items, number);
-    if (end)
-        warn_of_trailing(pp, end);
-    return end != NULL;
 }

@@ -1,7 +1,10 @@
 #include "preproc/function.h"
 
+#include "preproc/arguments.h"
 #include "preproc/directive.h"
+#include "preproc/expand.h"
 #include "preproc/paste.h"
+#include "preproc/value.h"
 
 #include <inttypes.h>
 

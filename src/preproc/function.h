@@ -2,7 +2,7 @@
 #ifndef PREPROC_FUNCTION_H
 #define PREPROC_FUNCTION_H
 
-#include "preproc/expand.h"
+#include "preproc/arguments.h"
 
 /* 1 + the row of the function with this lower-case name, or 0. */
 uint8_t find_function(Text name);

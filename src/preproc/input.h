@@ -30,19 +30,6 @@ static inline Line *next_line(Preproc *pp, Wanted wanted) {
     return frame->current;
 }
 
-/* Moves on to just before the partner of the current line, if the frame holds it. */
-static inline bool jump_to_partner(Frame *frame) {
-    Line *line = frame->current;
-    if (line->partner == 0 || line->partner >= frame->end - line)
-        return false;
-    frame->next = line + line->partner;
-    return true;
-}
-
-/* Takes the lines up to the one that closes the current %macro or %rep. Returns false after an
- * error. */
-bool take_body(Preproc *pp, Role opener, Role closer, Body *body);
-
 /* For Messages.locate. */
 Where locate_line(void *reader);
 

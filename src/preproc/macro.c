@@ -1,9 +1,11 @@
 /* The directives that define multi-line macros, and those of loops. */
+#include "preproc/body.h"
 #include "preproc/define.h"
 #include "preproc/directive.h"
 #include "preproc/expand.h"
 #include "preproc/input.h"
 #include "preproc/multi.h"
+#include "preproc/value.h"
 
 static const Token *parse_count(Preproc *pp, const Token *at, uint32_t *count) {
     int64_t number = 0;

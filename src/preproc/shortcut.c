@@ -1,8 +1,10 @@
 #include "preproc/shortcut.h"
 
+#include "preproc/arguments.h"
 #include "preproc/define.h"
 #include "preproc/expand.h"
 #include "preproc/substitute.h"
+#include "preproc/value.h"
 
 enum { RUNS_BEFORE_COMPILING = 2, DEEPEST_STACK = 16, MEMO_BITS = 10, KEY_SIZE = 2 };
 

@@ -199,9 +199,9 @@ struct Preproc {
     TokenVector file_tokens, relexed;
     VECTOR(Line) gathered;
     OpVector code;
+    VECTOR(uint16_t) parameter_numbers; /* by atom, from 1; all zeros between definitions */
     Bytes listed_text;
 
-    
     uint32_t next_id, next_serial;
     uint32_t any_case_singles;     /* how many were ever defined */
     uint32_t packages_used;        /* a bit for each */

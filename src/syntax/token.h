@@ -34,7 +34,7 @@ typedef enum TokenKind {
     TOKEN_INDIRECT_END,
     TOKEN_SINGLE_CALLED_NAME,   /* %*? */
     TOKEN_SINGLE_DECLARED_NAME, /* %*?? */
-    TOKEN_ARGUMENT,             /* the name of a parameter, in the body of a single-line macro */
+    TOKEN_ARGUMENT,             /* a parameter in a single-line body; its column is its number */
     TOKEN_PASTE,                /* %+ */
     TOKEN_OPTIONAL_COMMA,       /* %, */
 
