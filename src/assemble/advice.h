@@ -20,7 +20,7 @@ COLD void report_encoding_warnings(Assembler *as, const Instruction *instruction
                                    const X86Mode *mode, uint32_t warnings);
 
 /* A label alone on its line with no colon. */
-void note_orphan(Assembler *as, LabelId label, Token name);
+void note_orphan(Assembler *as, LabelId id, Token name);
 
 /* Once the source has been read: reports undefined symbols, and orphans that are misspelt
  * instructions. */

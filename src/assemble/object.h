@@ -7,6 +7,6 @@
 void build_object(Assembler *as);
 
 /* The object's symbol for a label, added if it has none yet. NO_LABEL gives NO_SYMBOL. */
-SymbolId symbol_for(Assembler *as, LabelId label);
+SymbolId symbol_for(Assembler *as, LabelId id);
 
 #endif
