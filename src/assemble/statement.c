@@ -126,6 +126,8 @@ static const Token *assemble_operation(Assembler *as, const Token *at, unsigned 
     for (;;) {
         Word word = at->kind == TOKEN_NAME ? *word_of(as, at->value) : (Word){0};
         if (LIKELY(word.mnemonic && !word.prefix) || (at->kind == TOKEN_END && has_prefix)) {
+            if (!word.mnemonic)
+                note_data(as, 1, NO_FRAGMENT); /* to NASM, prefixes alone are `resb 0` */
             instruction.x86.mnemonic = word.mnemonic;
             instruction.columns = at_token(*at);
             return assemble_instruction(as, at + (at->kind != TOKEN_END), &instruction) ? at : NULL;
