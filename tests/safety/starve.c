@@ -54,7 +54,7 @@ static AsmStatus call(Pantry *pantry, int count, char **words) {
                                                   .source = source,
                                                   .output.path = OUTPUT,
                                                   .listing.path = "starved.lst",
-                                                  .dependencies = {{.path = "starved.d"}, OUTPUT}});
+                                                  .dependencies = {.output.path = "starved.d"}});
     AsmInput inputs[MOST_INPUTS];
     AsmLink link = {inputs, .source = source, .output.path = OUTPUT, .map.path = "starved.map"};
     for (int i = 3; i < count; i++)
