@@ -4,12 +4,13 @@
 #include "base/team.h"
 
 static void run_assembly(Job *job, void *argument) {
-    AsmAssembly request = *(const AsmAssembly *)argument;
-    if (!request.path && !request.text)
+    /* The job's cleanups read the request after this has returned. */
+    AsmAssembly *request = arena_copy(&job->arena, argument, sizeof *request);
+    if (!request->path && !request->text)
         report_fatal(job, NULL, "there is nothing to assemble: set a path or a text");
-    if (!request.path)
-        request.path = "text";
-    assemble(job, &request);
+    if (!request->path)
+        request->path = "text";
+    assemble(job, request);
 }
 
 AsmStatus asm_assemble(const AsmHost *host, const AsmAssembly *assembly) {
