@@ -54,7 +54,8 @@ static const Token *emit_list(Assembler *as, const Token *at, unsigned size) {
 
 /* After `dup` or a size, a parenthesis opens a list rather than an expression. */
 static const Token *emit_list_or_item(Assembler *as, const Token *at, unsigned size) {
-    check_limit(as->unit, LIMIT_EVAL, ++as->list_depth);
+    /* A list takes as much of the stack as several parentheses. */
+    check_limit(as->unit, LIMIT_EVAL, (uint64_t)8 * ++as->list_depth);
     at += at->kind == TOKEN_PERCENT && at[1].kind == TOKEN_LEFT_PAREN;
     at = at->kind == TOKEN_LEFT_PAREN ? emit_list(as, at + 1, size) : emit_item(as, at, size);
     as->list_depth--;
@@ -123,7 +124,7 @@ const Token *assemble_data(Assembler *as, const Token *at, unsigned size) {
         else if (!(at = emit_item(as, at, size)))
             return NULL;
         /* NASM lets a stray parenthesis end the line. */
- if (at->kind == TOKEN_COMMA || (at->kind == TOKEN_RIGHT_PAREN && at[1].kind == TOKEN_END)) {
+        if (at->kind == TOKEN_COMMA || (at->kind == TOKEN_RIGHT_PAREN && at[1].kind == TOKEN_END)) {
             at++;
         } else if (at->kind != TOKEN_END) {
             error_expected(as->unit, "a comma between items", *at);

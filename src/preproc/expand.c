@@ -87,7 +87,7 @@ static void push_body(Expander *e, Use *use, Tokens body) {
     Preproc *pp = e->pp;
     pp->token_count += body.count;
     check_limit(pp->unit, LIMIT_MACRO_TOKENS, pp->token_count);
-    check_limit(pp->unit, LIMIT_MACRO_LEVELS, ++pp->expansion_depth);
+    check_limit(pp->unit, LIMIT_DEFINE_LEVELS, ++pp->expansion_depth);
     for (size_t i = body.count; i-- > 0;) {
         Token token = body.items[i];
         ptrdiff_t before = e->end - e->top;
@@ -135,7 +135,7 @@ static bool expand_function(Expander *e) {
         return false;
     TokenList result = list_new(pp, 4);
     pp->saw_volatile = true;
-    check_limit(pp->unit, LIMIT_EVAL, ++pp->expansion_depth);
+    check_limit(pp->unit, LIMIT_DEFINE_LEVELS, ++pp->expansion_depth);
     call_function(pp, directive, use.name, use.arguments, &result);
     pp->expansion_depth--;
     pop_to(e, after);

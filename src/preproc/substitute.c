@@ -121,7 +121,7 @@ static const Token *put_indirection(Substitution *s, const Token *open) {
     if (close->kind == TOKEN_END)
         error_at(pp->unit, at_token(*open), "this %%[ has no closing ]");
     check_limit(pp->unit, LIMIT_MACRO_TOKENS, pp->token_count += (size_t)(close - open));
-    check_limit(pp->unit, LIMIT_EVAL, ++pp->expansion_depth);
+    check_limit(pp->unit, LIMIT_DEFINE_LEVELS, ++pp->expansion_depth);
     put_all(s, expand(pp, substitute(pp, as_line(pp, tokens_between(open + 1, close)))), *open);
     pp->expansion_depth--;
     return close - (close->kind == TOKEN_END);

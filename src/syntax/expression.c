@@ -172,8 +172,11 @@ static const Token *parse_operators(Parser *parser, const Token *at, unsigned fl
         Token operator_token = *at;
         unsigned precedence = precedences[at->kind];
         at = parse_unary(parser, at + 1);
-        if (at && precedences[at->kind] > precedence)
+        if (at && precedences[at->kind] > precedence) {
+            parser->depth++;
             at = parse_operators(parser, at, precedence);
+            parser->depth--;
+        }
         if (at)
             emit_operator(parser, operator_token.kind, operator_token, 2);
     }

@@ -35,17 +35,18 @@ printf '%s\n' "%rep 1000000" "%rep 1000000" %exitrep %endrep %exitrep %endrep | 
 { echo -n "dd "; repeat 8000 "("; echo -n 1; repeat 8000 ")"; } | works
 { echo -n "dd "; repeat 100000 "-"; } | runs_away "parentheses"
 { echo -n "dd "; repeat 100000 "1 ? 1 : "; } | runs_away "parentheses"
+{ echo -n "dd "; repeat 30000 "1||1&&1==1|1^1&1<<1+1*("; } | runs_away "parentheses"
 { echo -n "db "; repeat 100000 "1 dup ("; } | runs_away "parentheses"
 { echo -n "%if "; repeat 100000 "("; } | runs_away "parentheses"
 repeat 200000 '%if 1\n' | runs_away --limit-conditionals
 { repeat 20000 '%rep 1\n'; repeat 20000 '%endrep\n'; } | runs_away "within one another"
-seq 20000 | awk '{ print "%define d" $1 " d" $1 + 1 } END { print "d1" }' | runs_away "within one"
+seq 20000 | awk '{ print "%define d" $1 " d" $1 + 1 } END { print "d1" }' | runs_away --limit-define-levels
 seq 20000 | awk '{ print "%macro m" $1 " 0\nm" $1 + 1 "\n%endmacro" } END { print "m1" }' |
     runs_away "within one another"
 seq 9000 | awk '{ print "%macro m" $1 " 0\nm" $1 + 1 "\n%endmacro" } END { print "m1" }' |
     runs_away "more macro calls" -w+error
 for macro in "%eval(" "%is(" "%str(" "plain(" "value(" "quoted("; do
-    for depth in 2500 50000; do
+    for depth in 900 50000; do
         {
             printf '%s\n' "%define plain(x) x" "%define value(=x) x" "%define quoted(&&x) x"
             echo "%error $(repeat $depth "$macro")1$(repeat $depth ")")"

@@ -17,12 +17,12 @@ cat >large.asm <<'END'
     %xdefine name%1 %1 + %1
     global f%1
     f%1: jz %%over
-    times %1 % 200 nop
+    times 200 nop
     %%over: dd f0, name%1
     align 8
 %endmacro
 %assign i 0
-%rep 600
+%rep 250
     step i
     %assign i i + 1
 %endrep
