@@ -69,6 +69,7 @@ typedef enum BlockFlag {
     BLOCK_NO_TABLE = 1 << 9,
     BLOCK_SHARED = 1 << 10,          /* an entry that another function's code runs into */
     BLOCK_CALLED_BY_OTHER = 1 << 11, /* than itself */
+    BLOCK_AFTER_CALL = 1 << 12,      /* an entry that follows a call, which may come back to it */
     BLOCK_ENTRY = BLOCK_EXPORTED | BLOCK_CALLED | BLOCK_CALLED_BACK,
 } BlockFlag;
 

@@ -156,8 +156,11 @@ static bool ends_at_call(const Frames *frames, BlockId id, State *state) {
     if (state->flags & STATE_MAY_STOP && frames_has_own_name(frames, next))
         set_flag(state, STATE_SURE, false);
     /* To call a routine and then fall into it is a way to run it twice. */
-    return block_of(frames, next)->flags & BLOCK_ENTRY &&
-           (call->kind != STEP_CALL || call->target == NOWHERE);
+    if (!(state->flags & STATE_MAY_STOP) || (call->kind == STEP_CALL && call->target != NOWHERE) ||
+        !(block_of(frames, next)->flags & BLOCK_ENTRY))
+        return false;
+    block_of(frames, next)->flags |= BLOCK_AFTER_CALL;
+    return true;
 }
 
 /* Runs */
@@ -187,7 +190,9 @@ static bool meets_known_code(Run *run, BlockId id, const State *state) {
     State joined;
     state_copy(&joined, published);
     run->summary.is_confirmed = true;
-    return !state_join(&joined, state, id);
+    bool is_known = !state_join(&joined, state, id);
+    run->summary.intact &= ~(state_saved(published) ^ state_saved(state));
+    return is_known;
 }
 
 static void flow_to(Run *run, BlockId id, const State *state) {
@@ -320,6 +325,7 @@ void flow_publish(Frames *frames) {
 }
 
 bool flow_is_false_entry(const Frames *frames, const Routine *routine) {
-    return routine->summary.verdict.obstacle && (block_of(frames, routine->entry)->flags &
-                                                 (BLOCK_SHARED | BLOCK_CALLED)) == BLOCK_SHARED;
+    unsigned flags = block_of(frames, routine->entry)->flags;
+    return routine->summary.verdict.obstacle && flags & (BLOCK_SHARED | BLOCK_AFTER_CALL) &&
+           !(flags & BLOCK_CALLED);
 }

@@ -101,7 +101,7 @@ typedef enum RunKind {
 } RunKind;
 
 /* Follows all paths from `entry`, and leaves their states in the nodes of Frames.visited. */
-Summary flow_run(Frames *frames, BlockId entry, const State *state, RunKind kind);
+Summary flow_run(Frames *frames, BlockId entry, const State *first, RunKind kind);
 Summary flow_run_routine(Frames *frames, BlockId entry);
 
 /* Makes the states of the latest run part of what the tables describe. */

@@ -54,7 +54,7 @@ static inline void write_registers(State *state, RegSet set) {
     state->flags |= set & reg_bit(REG_AX) ? STATE_SET_AX : 0;
 }
 
-static void set_register(State *state, Reg reg, Fact fact) {
+void state_set_register(State *state, Reg reg, Fact fact) {
     if (reg == REG_SP) {
         state_move_stack(state, fact);
         return;
@@ -176,7 +176,7 @@ static void apply_pop(State *state, const Step *step) {
         read_memory(state, top, step->size);
     state_move_stack(state, fact_plus(top, step->size));
     if (step->reg != NO_REG)
-        set_register(state, step->reg, content);
+        state_set_register(state, step->reg, content);
 }
 
 static void apply_reserve(State *state, const Step *step) {
@@ -196,7 +196,7 @@ static void apply_return_hint(State *state, const Step *step) {
     }
     if (!fact_equal(state->regs[step->base], fact)) {
         state_move_stack(state, UNKNOWN_FACT);
-        set_register(state, step->base, fact);
+        state_set_register(state, step->base, fact);
     }
 }
 
@@ -208,12 +208,13 @@ void state_apply(State *state, const Step *step, const Program *program) {
         apply_plain(state, step, program);
         break;
     case STEP_COPY:
-        set_register(state, step->reg,
-                     step->base == NO_REG ? fact_plus((Fact){BASE_NUMBER, 0}, step->offset)
-                                          : place_of(state, step));
+        state_set_register(state, step->reg,
+                           step->base == NO_REG ? fact_plus((Fact){BASE_NUMBER, 0}, step->offset)
+                                                : place_of(state, step));
         break;
     case STEP_LOAD:
-        set_register(state, step->reg, load(state, place_of(state, step), step->size, step->reg));
+        state_set_register(state, step->reg,
+                           load(state, place_of(state, step), step->size, step->reg));
         break;
     case STEP_STORE:
         store(state, place_of(state, step), fact_of(state, step->reg), step->size, program);

@@ -111,6 +111,8 @@ void state_apply(State *state, const Step *step, const Program *program);
 /* A call's share of the work: the callee uses the stack below, and leaves `changed` unknown. */
 void state_apply_call(State *state, const Step *step, RegSet changed, uint32_t stack_used);
 
+void state_set_register(State *state, Reg reg, Fact fact);
+
 /* An address that is not on the stack starts a new base. */
 void state_move_stack(State *state, Fact to);
 

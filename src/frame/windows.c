@@ -186,7 +186,8 @@ static bool cut(Writer *writer, Function *function, const Rows *rows, bool is_ch
         Piece *piece = row > rows->items ? &VECTOR_LAST(&writer->pieces) : NULL;
         CodeAddress end = row < &VECTOR_LAST(rows) ? row[1].address : last->end;
         Shape shape;
-        if (piece && is_epilogue(frames, last, row->address, end)) {
+        /* An unwinder looks for no epilogue where there is nothing to undo. */
+        if (piece && piece->code_count > 0 && is_epilogue(frames, last, row->address, end)) {
             piece->is_closed = true;
         } else if (!shape_of(&row->rule, uses_frame, frames->program.convention, &shape)) {
             function->verdict = (Verdict){OBSTACLE_WINDOWS, row->address};

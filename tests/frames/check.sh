@@ -55,6 +55,7 @@ passes "${F}mov ecx, 4|.a: push rax|dec ecx|jnz .a|add rsp, 32|ret"
 passes "${F}jz .a|push rax|call other|.a: ret"
 passes "${F}push rax|call other|called_back: jz .a|nop|.a: ret"
 finds 5 balance "8 bytes still" "${F}push rax|call other|.done: ret"
+passes "global f, g|f: push rbx|call rax|g: pop rbx|ret"
 passes "global f, g|f: push rbx|g: pop rbx|ret"
 
 # What a callee preserves

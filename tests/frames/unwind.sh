@@ -65,6 +65,10 @@ lines t.asm "extern die|global a|a: test eax, eax|jz .out|push rax|call die|\
 %pragma frame unreachable|.out: ret"
 assert_equal "0-b" "$(entries)"
 
+# Nothing tells which of two jumps leads to code that only jumps again.
+lines t.asm "global a|a: jz .deep|jmp rax|.deep: push rax|jmp rax|.case: jmp rcx"
+assert_equal "" "$(entries)"
+
 # A save that the analysis cannot follow can be declared.
 lines t.asm "global a|a: movq xmm0, rbx|push rax|movq [rsp], xmm0|%pragma frame saved rbx, [rsp]|\
 xor ebx, ebx|pop rbx|ret"

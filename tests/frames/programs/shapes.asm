@@ -51,6 +51,11 @@ section .text
 shape bare
     ret
 
+shape only_an_epilogue
+    push xcx
+    pop xcx
+    ret
+
 shape pushes
     push xbx
     push kept
@@ -197,6 +202,46 @@ shape jump_table
     pop xax
 .two:
     jmp .zero
+
+; Two jumps at one depth, told apart only by the registers that their targets restore.
+shape rival_jumps
+    call .first
+    call .second
+    ret
+.first:
+    push xbx
+    lea xbx, [.first_case]
+    jmp xbx
+.first_case:
+    xor ebx, ebx
+    pop xbx
+    ret
+.second:
+    push kept
+    lea kept, [.second_case]
+    jmp kept
+.second_case:
+    mov kept, xax
+    pop kept
+    ret
+
+; What one routine has lost at its jump, another has not.
+shape jump_after_a_loss
+    push xbx
+    call .loses
+    pop xbx
+    lea xcx, [.case]
+    jmp xcx
+.case:
+    push xbx
+    xor ebx, ebx
+    pop xbx
+    ret
+.loses:
+    lea xbx, [.back]
+    jmp xbx
+.back:
+    ret
 
 shape through_a_pointer
     push xbx
