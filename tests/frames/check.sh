@@ -150,10 +150,12 @@ passes "${F}sub esp, 12|call printf|add esp, 12|ret"
 finds 5 exit "does not flush" "${S}call puts|mov eax, 1|int 0x80"
 
 # Linking warns as the checker does. Assembling says nothing, even with -g.
-source_is "global main|main: mov ebx, 1|xor eax, eax|ret"
+source_is "global main|main: mov r15d, 1|xor eax, eax|ret"
 assert_prints "" "$ASM" -Werror -g t.asm
 assert_status 0 "$ASM" link t.asm -o t
-assert_contains "t.asm:5:1: warning: 'main' returns with rbx changed" "$OUTPUT"
+assert_contains "t.asm:5:1: warning: 'main' returns with r15 changed" "$OUTPUT"
+assert_status 0 "$ASM" run t.asm
+assert_contains "returns with r15 changed" "$OUTPUT"
 assert_prints "" "$ASM" link -w-check t.asm -o t
 assert_refuses "no calling convention" "$ASM" check -f bin "$ROOT/examples/boot.asm"
 

@@ -86,3 +86,10 @@ lines t.asm "global _start|_start: pop rdi|mov eax, 60|syscall"
 assert_contains "DW_CFA_undefined: r16" "$(readelf -wf t)"
 lines t.asm "global a|a: ret|section .eh_frame|dd 0"
 assert_equal "" "$(entries)"
+
+# The work has bounds.
+lines t.asm "global a|a: times 8000000 nop|ret"
+assert_status 0 "$ASM" --unwind t.asm
+assert_contains "too many to analyse" "$OUTPUT"
+lines t.asm "%assign i 0|%rep 20000|global f%[i]|f%[i]:|%assign i i + 1|jz f%[i]|%endrep|f%[i]: ret"
+assert_equal "" "$(entries)"
