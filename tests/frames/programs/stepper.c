@@ -76,6 +76,7 @@ static _Unwind_Reason_Code look_at_frame(struct _Unwind_Context *frame, void *is
 }
 
 static void on_trap(int number, siginfo_t *details, void *context) {
+    (void)number, (void)details;
     greg_t *registers = ((ucontext_t *)context)->uc_mcontext.gregs;
     int is_right = 0;
     if (registers[PC] == (greg_t)traced_return) {
