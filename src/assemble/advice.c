@@ -71,12 +71,22 @@ static bool report_second_word(Assembler *as, const Token *at, bool first_is_nea
             suggest_operation(as, *at, nearest_operation(as, at->value, 1)));
 }
 
+/* A name that the line was meant to define is not reported again where it is used. */
+static void excuse(Assembler *as, Token name) {
+    if (is_plain_name(as, name)) {
+        LabelId id = find_label(as, name);
+        label_at(as, id)->is_reported = true;
+    }
+}
+
 static void report_unknown_word(Assembler *as, const Token *first, const Token *at) {
     Text nearest = nearest_operation(as, first->value, 1);
     if (nearest.length == 0)
         nearest = nearest_macro(as, first->value);
     if (nearest.length == 0)
         nearest = nearest_operation(as, first->value, 2);
+    for (const Token *name = at; text_equal(nearest, TEXT("extern")) && name->kind != TOKEN_END;)
+        excuse(as, *name++);
     if ((at != first && report_second_word(as, at, nearest.length > 0)) ||
         report_att_suffix(as, *first) || suggest_operation(as, *first, nearest) ||
         report_malformed_label(as, first) ||
@@ -89,13 +99,17 @@ static void report_unknown_word(Assembler *as, const Token *first, const Token *
 
 void report_unknown_operation(Assembler *as, const Token *label, const Token *at) {
     const Token *first = label ? label : at;
-    if (notice_origin(as, *first) || as->unit->messages.muted || report_stray(as, at) ||
-        report_foreign_word(as, *first) || report_att_register(as, first))
+    if (notice_origin(as, *first) || as->unit->messages.muted)
+        return;
+    excuse(as, *first);
+    if (report_stray(as, at) || report_foreign_word(as, *first) || report_att_register(as, first))
         return;
     if (label && at->kind == TOKEN_EQUAL)
         error_at(as->unit, at_token(*at), "a constant is defined with 'equ', not '='");
     else if (label && unit_is_word(as->unit, *at, "proc"))
         report_foreign_word(as, *at);
+    else if (!label && is_plain_name(as, *at) && at[1].kind == TOKEN_COLON)
+        error_at(as->unit, at_token(*at), "a label must come first on its line");
     else if (is_plain_name(as, *first))
         report_unknown_word(as, first, at);
     else if (!report_malformed_label(as, first) && !report_bare_data(as, first))

@@ -6,10 +6,15 @@
 #include "assemble/spelling.h"
 #include "syntax/literal.h"
 
+static bool lacks_a_space(Text text) {
+    return text_starts_with(text, TEXT("section.")) || text_starts_with(text, TEXT("segment."));
+}
+
 static bool may_be_a_slip(Assembler *as, const Label *label, Token name) {
     Text text = unit_text(as->unit, name.value);
     return !label->is_used && label->linkage == LINKAGE_LOCAL &&
-           (is_foreign_word(text) || preproc_is_macro(as->preproc, name.value) ||
+           (is_foreign_word(text) || lacks_a_space(text) ||
+            preproc_is_macro(as->preproc, name.value) ||
             (*text.data != '.' && nearest_operation(as, name.value, 1).length > 0));
 }
 
@@ -38,6 +43,9 @@ static void check_orphan(Assembler *as, const Label *label) {
     else if (preproc_is_macro(as->preproc, name.value))
         error_at(as->unit, at_token(name),
                  "macro '%s' cannot be called here; for a label, add a colon", text);
+    else if (lacks_a_space(text_of(text)))
+        error_at(as->unit, at_token(name), "a space is missing; write '%.*s %s'",
+                 (int)strcspn(text, "."), text, strchr(text, '.'));
     else if (!report_foreign_word(as, name))
         error_at(as->unit, at_token(name),
                  "unknown instruction '%s'; did you mean '%.*s'? For a label, add a colon", text,

@@ -27,7 +27,7 @@ static const Option options[] = {
 
 static bool is_sensible(const AsmDump *dump, Words files) {
     if (files.count == 0)
-        return usage_error("no file to dump; `asm dump --help` has examples");
+        return usage_error("no file to dump; 'asm dump --help' has examples");
     if (dump->view != ASM_DUMP_ALL && (dump->symbol || dump->section))
         return usage_error("--tree and --source take the whole file, not a symbol or a section");
     return dump->view != ASM_DUMP_SOURCE || files.count == 1 ||

@@ -40,7 +40,7 @@ int explain_main(Pool *pool, Words words) {
     if (command.wants_help)
         return fputs(help, stdout) < 0;
     if (command.operands.count == 0)
-        return !usage_error("nothing to explain; `asm explain --help` has examples");
+        return !usage_error("nothing to explain; 'asm explain --help' has examples");
     const char *text = command.operands.items[0];
     for (size_t i = 1; i < command.operands.count; i++)
         text = pool_format(pool, "%s %s", text, command.operands.items[i]);

@@ -36,7 +36,8 @@ static uint64_t address_of(Job *job, const FlatImage *image, SymbolId id) {
     named = section_named_in(image, symbol->name, TEXT(".vstart"));
     if (!named)
         report_fatal(job, image->object->path,
-                     "'%.*s' is not defined, and a flat binary is not linked with anything else",
+                     "'%.*s' is not defined, and a flat binary is not linked with anything else; "
+                     "for an object, pass -f elf64 or another format",
                      TEXT_ARGS(symbol->name));
     return named->run_address;
 }

@@ -84,9 +84,6 @@ static bool parse_parameters(Preproc *pp, Tokens *line, SingleMacro *shape) {
         return error_expected(pp->unit, "')' after the parameters", line->items[line->count]);
     check_limit(pp->unit, LIMIT_PARAMETERS, list.count);
     Parameter *parameters = ARENA_ARRAY(&pp->macro_arena, Parameter, list.count);
-    if (list.count > UINT16_MAX)
-        return error_at(pp->unit, WHOLE_LINE,
-                        "a single-line macro can have 65535 parameters at most");
     for (uint32_t i = 0; i < list.count; i++) {
         if (shape->is_greedy)
             return error_at(pp->unit, WHOLE_LINE, "only the last parameter can be greedy");

@@ -18,14 +18,23 @@ static bool error_hash(Unit *unit, Token token) {
     return error_at(unit, at_token(token), "unexpected '#'; a comment starts with ';'");
 }
 
+/* A file with a zero byte in it is most likely not text, and would fail on every line. */
+static bool error_control(Unit *unit, Token token, uint8_t byte) {
+    const Sources *sources = &unit->sources;
+    Text file = sources->files.items[sources_view(sources, messages_where(unit).place)->file].text;
+    if (!unit->messages.muted && memchr(file.data, '\0', file.length))
+        fatal_at(unit, at_token(token),
+                 "this is not a text file; if it is UTF-16 with no mark, save it as UTF-8");
+    return error_at(unit, at_token(token), "control character 0x%02x in the source", byte);
+}
+
 static bool error_stray(Unit *unit, Token token) {
     Text text = unit_text(unit, token.value);
     uint8_t first = (uint8_t)*text.data;
     if (first == '#')
         return error_hash(unit, token);
     if (first < ' ' || first == 0x7f)
-        return error_at(unit, at_token(token), "control character 0x%02x in the source%s", first,
-                        first ? "" : "; if the file is UTF-16, save it as UTF-8");
+        return error_control(unit, token, first);
     WideCharacter wide = first >= 0x80 ? read_wide_character(text) : (WideCharacter){0};
     if (!wide.lookalike)
         return error_at(unit, at_token(token), "unexpected '%.*s'", TEXT_ARGS(text));

@@ -1,5 +1,5 @@
-# Gives each target its seeds and the inputs in findings/, which once broke it. In a build with
-# libFuzzer a few seconds of fuzzing follow, from a fixed seed. For a long run:
+# Gives each target its seeds, and any input that broke it, kept as findings/TARGET-NAME. In a
+# build with libFuzzer a few seconds of fuzzing follow, from a fixed seed. For a long run:
 #
 #     CC=clang cmake -B build-fuzz -DASM_TESTS=ON -DASM_SANITIZE=address,undefined,fuzzer-no-link
 #     cmake --build build-fuzz
