@@ -9,5 +9,5 @@ for source in "$ROOT"/examples/*.asm "$ROOT"/examples/*/*.asm; do
     */boot.asm) format=bin ;;
     *) format=elf64 ;;
     esac
-    assert_same_as_nasm $format "$source"
+    assert_same_as_nasm $format -I "$(dirname "$source")" "$source"
 done
