@@ -29,6 +29,9 @@ runs_away --limit-section-size <<<"times 0x7fffffffffff db 1"
 
 printf '%s\n' "section .bss" "resb 0x7fffffffffff" | works
 (($(wc -c <a.o) < 1000)) || fail "room in .bss is in the file"
+for format in elf32 win64; do
+    printf '%s\n' "section .bss" "resb 0x100000000" | runs_away "4 GiB" -f $format
+done
 printf '%s\n' "%rep 1000000" "%rep 1000000" %exitrep %endrep %exitrep %endrep | works
 
 # Depth, on our own stack or not.

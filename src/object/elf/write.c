@@ -250,7 +250,10 @@ Pieces elf_write_object(Job *job, const Object *object) {
         if (object->sections.items[id].relocations.count > 0)
             add_relocation_section(&writer, id, relocation_names[id], symbols);
     flush_gathered(&writer);
-    if (!writer.machine->wide && writer.file_size > UINT32_MAX)
+    uint64_t largest = writer.file_size;
+    FOR_EACH (const Section, section, &object->sections)
+        largest = MAX(largest, section->size);
+    if (!writer.machine->wide && largest > UINT32_MAX)
         report_fatal(job, object->path, "32-bit ELF cannot hold more than 4 GiB");
     return writer.pieces;
 }
