@@ -13,7 +13,7 @@ typedef struct FoundFile {
     int reason; /* errno, if it does not exist */
     File file;
     ViewId view;
-    
+
 } FoundFile;
 
 typedef struct Files {

@@ -8,7 +8,7 @@ static const LimitRule rules[LIMIT_COUNT] = {
     [LIMIT_EVAL] = {"eval", "parentheses and operators within one another", 8192, 10000},
     [LIMIT_MACRO_TOKENS] = {"macro-tokens", "tokens made in expanding one line", 10000000,
                             INT32_MAX},
-    [LIMIT_PARAMETERS] = {"parameters", "parameters of one %define", 1000, UINT16_MAX},
+    [LIMIT_PARAMETERS] = {"parameters", "parameters of one %define", UINT16_MAX, UINT16_MAX},
     [LIMIT_LOCAL_NAME] = {"local-name", "bytes in the full name of a local label", 4096, INT64_MAX},
     [LIMIT_MMACROS] = {"mmacros", "macro calls from one line", 10000000, INT64_MAX},
     [LIMIT_REP] = {"rep", "rounds of one %rep, or copies of an address by times", 1000000,
