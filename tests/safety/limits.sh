@@ -67,7 +67,7 @@ seq 60 | awk '{ print "%macro m" $1 " 0\nm" $1 + 1 "\nm" $1 + 1 "\n%endmacro" }
 runs_away --limit-section-size <<<"db 1000000 dup (1000000 dup (1))"
 runs_away --limit-section-size <<<"resb 0x7fffffffffff"
 runs_away --limit-rep <<<"a: times 500000000 jmp a"
-echo "%define f($(seq -s, -f 'p%.0f' 2000)) 1" | runs_away --limit-parameters
+echo "%define f($(seq -s, -f 'p%.0f' 70000)) 1" | runs_away "65535 parameters"
 { repeat 5000 a; printf ':\n.b:\n'; } | runs_away --limit-local-name
 
 # Few lines that are each much work count as many.
