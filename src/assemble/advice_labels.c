@@ -57,8 +57,7 @@ static const Label *namesake(Assembler *as, Text name) {
     const char *dot = memrchr(name.data, '.', name.length);
     FOR_EACH (const Label, label, &as->labels)
         if (dot && is_defined(as, label) &&
-            text_ends_with(unit_text(as->unit, label->name),
-                           text_from(name, (size_t)(dot - name.data))))
+            text_ends_with(label_name(as, label), text_from(name, (size_t)(dot - name.data))))
             return label;
     return NULL;
 }
@@ -74,7 +73,7 @@ static bool is_used_after(Assembler *as, const Label *label, Text word) {
 
 /* The end of the message for something that was never meant as a name, or NULL. */
 static const char *mend_for_other_slip(Assembler *as, const Label *label) {
-    Text name = unit_text(as->unit, label->name);
+    Text name = label_name(as, label);
     uint64_t number;
     if (text_equal_ignoring_case(name, TEXT("rip")))
         return "for an address relative to it, write '[rel NAME]' or put 'default rel' at the top";
@@ -91,9 +90,9 @@ static const char *mend_for_other_slip(Assembler *as, const Label *label) {
 }
 
 static Text likely_word(Assembler *as, const Label *label) {
-    const Label *near = nearest_label(as, unit_text(as->unit, label->name));
+    const Label *near = nearest_label(as, label_name(as, label));
     if (near)
-        return unit_text(as->unit, near->name);
+        return label_name(as, near);
     return is_used_after(as, label, TEXT("call")) ? TEXT("")
                                                   : nearest_operand_word(as, label->name);
 }
@@ -103,7 +102,7 @@ static Text likely_word(Assembler *as, const Label *label) {
 
 static void report_undefined(Assembler *as, const Label *label) {
     Unit *unit = as->unit;
-    Text name = unit_text(unit, label->name);
+    Text name = label_name(as, label);
     Columns columns = {label->column, label->column};
     bool may_import = as->format->id != ASM_FORMAT_BIN && !memchr(name.data, '.', name.length);
     const char *mend = mend_for_other_slip(as, label);

@@ -36,33 +36,74 @@ static bool is_local(Text name) {
     return *name.data == '.' && (name.length == 1 || name.data[1] != '.');
 }
 
-static NOINLINE LabelId find_label_by_full_name(Assembler *as, Atom name) {
+static Text joined_name(Assembler *as, Atom parent, Text name) {
+    Bytes *spelling = &as->unit->spelling;
+    spelling->count = 0;
+    bytes_append_text(as->job, spelling, unit_text(as->unit, parent));
+    bytes_append_text(as->job, spelling, name);
+    return bytes_text(spelling);
+}
+
+Text label_name(Assembler *as, const Label *label) {
+    Text name = unit_text(as->unit, label->name);
+    return label->parent ? text_copy(&as->job->arena, joined_name(as, label->parent, name)) : name;
+}
+
+static LabelId *own_label_of(Assembler *as, Atom full_name) {
+    VECTOR_EXTEND_TO(as->job, &as->words, full_name + 1);
+    return &as->words.items[full_name].own_label;
+}
+
+void join_local_names(Assembler *as) {
+    for (LabelId id = 1; !as->locals_are_joined && id < as->labels.count; id++) {
+        Label *label = label_at(as, id);
+        if (!label->parent)
+            continue;
+        label->name = atom_intern(&as->unit->atoms,
+                                  joined_name(as, label->parent, unit_text(as->unit, label->name)));
+        label->parent = NO_ATOM;
+        *own_label_of(as, label->name) = id;
+    }
+    as->locals_are_joined = true;
+}
+
+static LabelId label_of_full_name(Assembler *as, Atom name, Atom parent) {
+    Text text = plain_name(as, name);
+    if (parent ||
+        (memchr(text.data + 1, '.', text.length - 1) && !text_starts_with(text, TEXT(".."))))
+        join_local_names(as);
+    if (parent || text.length < unit_text(as->unit, name).length)
+        name = atom_intern(&as->unit->atoms, joined_name(as, parent, text));
+    LabelId *own = own_label_of(as, name);
+    if (!*own)
+        *own = new_label(as, name);
+    return *own;
+}
+
+static NOINLINE LabelId find_label_afresh(Assembler *as, Atom name) {
     Text text = plain_name(as, name);
     Atom parent = is_local(text) ? as->parent : NO_ATOM;
-    Atom full = name;
-    if (parent || text.length < unit_text(as->unit, name).length) {
-        Bytes *spelling = &as->unit->spelling;
-        spelling->count = 0;
-        bytes_append_text(as->job, spelling, unit_text(as->unit, parent));
-        bytes_append_text(as->job, spelling, text);
-        check_limit(as->unit, LIMIT_LOCAL_NAME, parent ? spelling->count : 0);
-        full = atom_intern(&as->unit->atoms, bytes_text(spelling));
+    check_limit(as->unit, LIMIT_LOCAL_NAME,
+                parent ? unit_text(as->unit, parent).length + text.length : 0);
+    LabelId id;
+    if (parent && !as->locals_are_joined && text.length == unit_text(as->unit, name).length) {
+        id = new_label(as, name);
+        label_at(as, id)->parent = parent;
+    } else {
+        id = label_of_full_name(as, name, parent);
     }
-    VECTOR_EXTEND_TO(as->job, &as->words, MAX(full, name) + 1);
-    if (!as->words.items[full].own_label)
-        as->words.items[full].own_label = new_label(as, full);
     Word *word = &as->words.items[name];
-    word->label = as->words.items[full].own_label;
+    word->label = id;
     word->is_local = is_local(text);
     word->parent = parent;
-    return word->label;
+    return id;
 }
 
 LabelId find_label(Assembler *as, Token name) {
     const Word *word = word_of(as, name.value);
     if (word->label && (!word->is_local || word->parent == as->parent))
         return word->label;
-    return find_label_by_full_name(as, name.value);
+    return find_label_afresh(as, name.value);
 }
 
 static bool same_address(const Assembler *as, Position a, Position b) {
@@ -70,7 +111,8 @@ static bool same_address(const Assembler *as, Position a, Position b) {
 }
 
 static COLD bool redefine(Assembler *as, const Label *label, Token name, Position position) {
-    Text text = unit_text(as->unit, label->name);
+    join_local_names(as);
+    Text text = label_name(as, label);
     if (label->linkage == LINKAGE_COMMON)
         return error_at(as->unit, at_token(name), "'%.*s' is declared common, so cannot be defined",
                         TEXT_ARGS(text));
@@ -221,16 +263,19 @@ static bool look_up_critically(Scope *scope, const Op *op, Value *value) {
     label->is_reported = true;
     return error_at(as->unit, (Columns){op->column, op->column},
                     "'%.*s' must be defined before this line, which needs its value at once",
-                    TEXT_ARGS(unit_text(as->unit, label->name)));
+                    TEXT_ARGS(label_name(as, label)));
 }
 
 void labels_init(Assembler *as) {
+    as->locals_are_joined = false;
     as->scope = (AssemblerScope){{parse_operand, look_up}, as};
     as->critical_scope = (AssemblerScope){{parse_operand, look_up_critically}, as};
     new_label(as, NO_ATOM);
 }
 
 void labels_start_pass(Assembler *as) {
+    if (as->pass > 1)
+        join_local_names(as);
     FOR_EACH (Label, label, &as->labels) {
         if (label->section != SECTION_UNDEFINED)
             label->pass = as->pass;

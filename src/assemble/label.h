@@ -20,6 +20,14 @@ void labels_start_pass(Assembler *as);
 
 LabelId new_label(Assembler *as, Atom name);
 
+/* The full name, which lasts as long as the job. */
+Text label_name(Assembler *as, const Label *label);
+
+/* A local label can be named only from under its parent, until some line writes a name with a dot
+ * inside or the parent comes round again. Only then are local labels filed under their full names.
+ */
+void join_local_names(Assembler *as);
+
 /* The label that a name means here, made if need be. */
 LabelId find_label(Assembler *as, Token name);
 

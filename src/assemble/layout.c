@@ -85,11 +85,10 @@ static void report_cycle(Assembler *as, const Walk *walk, FragmentId start) {
     Bytes names = {0};
     for (size_t i = first; i < MIN(walk->stack.count, first + MOST_NAMES); i++) {
         const Label *label = label_at(as, as->fragments.items[walk->stack.items[i].equation].label);
-        bytes_append_format(as->job, &names, "%.*s -> ",
-                            TEXT_ARGS(unit_text(as->unit, label->name)));
+        bytes_append_format(as->job, &names, "%.*s -> ", TEXT_ARGS(label_name(as, label)));
     }
     const Label *label = label_at(as, as->fragments.items[start].label);
-    Text name = unit_text(as->unit, label->name);
+    Text name = label_name(as, label);
     messages_recall(as->unit, &label->where);
     fatal_at(as->unit, (Columns){label->column, label->column},
              "'%.*s' is defined in terms of itself: %.*s%s%.*s", TEXT_ARGS(name),

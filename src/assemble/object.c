@@ -6,7 +6,7 @@
 #include "assemble/relocate.h"
 
 static Text mangled_name(Assembler *as, const Label *label) {
-    Text name = unit_text(as->unit, label->name);
+    Text name = label_name(as, label);
     const Mangling *mangling =
         label->linkage == LINKAGE_LOCAL ? &as->local_mangling : &as->global_mangling;
     if (mangling->prefix.length == 0 && mangling->postfix.length == 0)

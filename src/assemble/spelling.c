@@ -73,10 +73,11 @@ Text nearest_operand_word(Assembler *as, Atom name) {
 const Label *nearest_label(Assembler *as, Text name) {
     Nearest nearest = start_search(name, name.length > 1 ? 2 : 0);
     const Label *best = NULL;
+    join_local_names(as); /* or each search would join them anew */
     FOR_EACH (const Label, label, &as->labels) {
         if (!label->name || (!is_defined(as, label) && !is_imported(as, label)))
             continue;
-        Text candidate = unit_text(as->unit, label->name);
+        Text candidate = label_name(as, label);
         if (text_equal_ignoring_case(name, candidate))
             return label;
         consider(&nearest, candidate);

@@ -43,6 +43,7 @@ typedef enum Linkage {
 typedef struct Label {
     Position position;
     Atom name;
+    Atom parent;         /* whose name goes before `name`, until the two are joined */
     Atom orphan_name;    /* as written, if it stood alone with no colon and may be a slip */
     uint32_t pass;       /* that last defined it, or 0 */
     FragmentId equation; /* the `equ` that layout must keep solving, if any */
@@ -203,11 +204,12 @@ struct Assembler {
     Output *output; /* NULL until something needs a section */
     Output absolute;
     X86Mode mode;
-    bool mode_is_default; /* no `bits` has been seen */
-    Atom parent;          /* the last label that was not local */
-    LabelId here;         /* `$` of the current line, once it has been used */
-    LabelId spare_here;   /* one that nothing kept */
-    Position line_start;  /* of the current statement */
+    bool mode_is_default;   /* no `bits` has been seen */
+    Atom parent;            /* the last label that was not local */
+    bool locals_are_joined; /* see join_local_names */
+    LabelId here;           /* `$` of the current line, once it has been used */
+    LabelId spare_here;     /* one that nothing kept */
+    Position line_start;    /* of the current statement */
     bool in_statement;
     uint32_t list_depth; /* of the data lists being read */
     OpVector code;       /* of the current line's expressions */
