@@ -47,12 +47,12 @@ void push_package(Preproc *pp, Package package) {
 static void current_file(Preproc *pp, const char *detail, TokenList *out) {
     (void)detail;
     list_push(pp, out,
-              string_token(pp, sources_view(&pp->unit->sources, preproc_origin(pp))->name));
+              string_token(pp, sources_view(&pp->unit->sources, preproc_debug_place(pp))->name));
 }
 
 static void current_line(Preproc *pp, const char *detail, TokenList *out) {
     (void)detail;
-    list_push_number(pp, out, sources_shown_line(&pp->unit->sources, preproc_origin(pp)));
+    list_push_number(pp, out, sources_shown_line(&pp->unit->sources, preproc_debug_place(pp)));
 }
 
 static void current_bits(Preproc *pp, const char *detail, TokenList *out) {

@@ -58,7 +58,8 @@ Place preproc_origin(const Preproc *pp);
 /* Whether a multi-line macro now goes by this name. */
 bool preproc_is_macro(Preproc *pp, Atom name);
 
-/* The line that a debugger shows: the current one, or the outermost call of a .nolist macro. */
+/* The line that a debugger and __?LINE?__ show: the current one, or the outermost call of a .nolist
+ * macro. */
 Place preproc_debug_place(const Preproc *pp);
 
 /* How many lines this pass has read, with those of macros. */

@@ -47,5 +47,17 @@ SHOW(__?NASM_VER?__ __NASM_MAJOR__ __?BITS?__ __?OUTPUT_FORMAT?__ __?LINE?__ __?
 %define split one \
     two
 SHOW(split)
+%macro where_written 0
+        dd __?LINE?__
+%endmacro
+%macro where_called 0.nolist
+        where_written
+%endmacro
+%macro both_places 1
+        where_written
+        where_called
+        dd %1
+%endmacro
+        both_places __?LINE?__
 %line 100+2 other.asm
 SHOW(__?LINE?__ __?FILE?__)
