@@ -113,9 +113,10 @@ static bool make_object(Assembler *as) {
         use_format(as, ASM_FORMAT_BIN);
         read_source(as);
     }
+    as->carries_parent = needs_last_parent(as);
     if (!messages->certain_error_count &&
-        (as->must_reread || as->host.saw_tentative_value || as->host.saw_pass ||
-         as->request->source.preprocess_every_pass))
+        (as->must_reread || as->carries_parent || as->host.saw_tentative_value ||
+         as->host.saw_pass || as->request->source.preprocess_every_pass))
         reread_until_settled(as);
     if (!messages->certain_error_count && as->host.saw_pass) {
         as->host.pass = PASS_LAST;

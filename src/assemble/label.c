@@ -106,6 +106,19 @@ LabelId find_label(Assembler *as, Token name) {
     return find_label_afresh(as, name.value);
 }
 
+bool needs_last_parent(Assembler *as) {
+    for (LabelId id = 1; as->parent && id < as->labels.count; id++) {
+        const Label *label = label_at(as, id);
+        if (label->pass || !label->is_used || label->parent || !is_local(label_name(as, label)))
+            continue;
+        join_local_names(as);
+        Atom name = atom_find(&as->unit->atoms, joined_name(as, as->parent, label_name(as, label)));
+        if (is_defined(as, label_at(as, *own_label_of(as, name))))
+            return true;
+    }
+    return false;
+}
+
 static bool same_address(const Assembler *as, Position a, Position b) {
     return a.base == b.base && address_of(as, a) == address_of(as, b);
 }
@@ -267,7 +280,7 @@ static bool look_up_critically(Scope *scope, const Op *op, Value *value) {
 }
 
 void labels_init(Assembler *as) {
-    as->locals_are_joined = false;
+    as->locals_are_joined = as->carries_parent = false;
     as->scope = (AssemblerScope){{parse_operand, look_up}, as};
     as->critical_scope = (AssemblerScope){{parse_operand, look_up_critically}, as};
     new_label(as, NO_ATOM);
@@ -286,7 +299,8 @@ void labels_start_pass(Assembler *as) {
         label->is_used = false;
     }
     as->introduced.count = 0;
-    as->parent = NO_ATOM;
+    if (!as->carries_parent)
+        as->parent = NO_ATOM;
     as->labels_moved = false;
 }
 

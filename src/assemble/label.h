@@ -28,6 +28,10 @@ Text label_name(Assembler *as, const Label *label);
  */
 void join_local_names(Assembler *as);
 
+/* NASM starts each pass under the last label of the pass before. Returns whether the source relies
+ * on that: it uses a local name above its first label, and defines it below its last. */
+bool needs_last_parent(Assembler *as);
+
 /* The label that a name means here, made if need be. */
 LabelId find_label(Assembler *as, Token name);
 

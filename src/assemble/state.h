@@ -206,6 +206,7 @@ struct Assembler {
     X86Mode mode;
     bool mode_is_default;   /* no `bits` has been seen */
     Atom parent;            /* the last label that was not local */
+    bool carries_parent;    /* from the end of one pass to the next; see needs_last_parent */
     bool locals_are_joined; /* see join_local_names */
     LabelId here;           /* `$` of the current line, once it has been used */
     LabelId spare_here;     /* one that nothing kept */

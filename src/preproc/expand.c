@@ -178,7 +178,7 @@ static bool expand_macro(Expander *e, SingleMacro *macro, Atom name) {
 static inline bool is_inert(Preproc *pp, Token token) {
     if (token.kind == TOKEN_NAME)
         return !find_single(pp, token.value);
-    return token.kind >= TOKEN_STRING || (token.kind >= TOKEN_INTEGER && token.kind <= TOKEN_HERE);
+    return token.kind >= TOKEN_STRING || (token.kind >= TOKEN_QUESTION && token.kind <= TOKEN_HERE);
 }
 
 /* Replaces the name on top of the stack with its expansion, if it has one. */
@@ -277,9 +277,10 @@ static inline size_t count_settled(Preproc *pp, Tokens line) {
     for (;; at++) {
         while (at->kind >= TOKEN_STRING && at->kind != TOKEN_END)
             at++;
-        bool is_plain_word = at->kind == TOKEN_NAME
-                                 ? at->value >= known || !bindings[at->value].single
-                                 : token_is_integer(*at) || at->kind == TOKEN_HERE;
+        bool is_plain_word =
+            at->kind == TOKEN_NAME
+                ? at->value >= known || !bindings[at->value].single
+                : token_is_integer(*at) || at->kind == TOKEN_HERE || at->kind == TOKEN_QUESTION;
         if (!is_plain_word || UNLIKELY(token_is_word(at[1]) && !at[1].spaced))
             return (size_t)(at - line.items);
     }

@@ -54,7 +54,7 @@ static inline bool is_deferred(Token token) {
 }
 
 static inline bool name_absorbs(Token left, Token right) {
-    return !right.spaced && left.kind <= TOKEN_ENVIRONMENT && right.kind <= TOKEN_FLOAT;
+    return !right.spaced && left.kind <= TOKEN_QUESTION && right.kind <= TOKEN_FLOAT;
 }
 
 /* The index of the first token that must join the one before it, or the count. */
@@ -86,7 +86,9 @@ bool paste_line(Preproc *pp, Tokens *line) {
         is_explicit = at->kind == TOKEN_PASTE;
     }
     *line = list_close(pp, &list, line->items[line->count]);
-    find_first_paste(pp, *line);
+    /* Words that are still apart, as in x%$y, fuse when the line is finished. */
+    if (find_first_paste(pp, *line) < line->count)
+        pp->needs_finishing = true;
     return true;
 }
 

@@ -194,6 +194,8 @@ static size_t call_length(Preproc *pp, const Token *name) {
 
 static const Token *parse_operand(Scope *scope, const Token *at, Op *op) {
     const Compiler *compiler = (const Compiler *)scope;
+    if (at[-1].kind == TOKEN_QUESTION && !at->spaced && is_word_part(*at))
+        return NULL; /* the two may fuse */
     bool is_call = at->kind == TOKEN_NAME && at[1].kind == TOKEN_LEFT_PAREN;
     size_t length = is_call ? call_length(compiler->pp, at) : word_length(at);
     *op = (Op){is_call ? OPERAND_CALL : OPERAND_WORD, 0, (uint32_t)(at - compiler->line->tokens),

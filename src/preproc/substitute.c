@@ -35,8 +35,8 @@ static bool continues_a_name(const TokenList *list) {
 /* At this step a number joins a following name, as in %1h, only within a longer run. */
 static inline bool joins(const TokenList *list, Token right) {
     Token left = VECTOR_LAST(list);
-    if (left.kind == TOKEN_NAME)
-        return right.kind == TOKEN_NAME || is_numeric(right);
+    if (left.kind == TOKEN_NAME || left.kind == TOKEN_QUESTION)
+        return right.kind == TOKEN_NAME || right.kind == TOKEN_QUESTION || is_numeric(right);
     return is_numeric(left) &&
            (is_numeric(right) || (right.kind == TOKEN_NAME && continues_a_name(list)));
 }

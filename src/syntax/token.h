@@ -16,6 +16,7 @@ typedef enum TokenKind {
 
     /* Other words, which may fuse with a neighbour. */
     TOKEN_ENVIRONMENT, /* %!name */
+    TOKEN_QUESTION,    /* an operator alone, but a letter of any name that it touches */
     TOKEN_INTEGER,     /* the value is the number itself, and `digits` gives its spelling back */
     TOKEN_NUMBER,      /* any other integer, by its spelling */
     TOKEN_FLOAT,
@@ -51,7 +52,6 @@ typedef enum TokenKind {
     TOKEN_RIGHT_BRACKET,
     TOKEN_LEFT_BRACE,
     TOKEN_RIGHT_BRACE,
-    TOKEN_QUESTION,
     TOKEN_TILDE,
     TOKEN_BANG,
 

@@ -35,3 +35,11 @@
 %arg far_argument:word
         mov ax, [far_argument]
 %pop
+%push fused
+%macro label_in_context 1
+prefix_%$name_%1: db %$name_%1 - prefix_%$name_%1
+%$name_%1:
+%endmacro
+        label_in_context one
+x%$y:   db x%$y - $ + 1
+%pop
