@@ -175,12 +175,29 @@ static NOINLINE void emit_unsettled(Assembler *as, Instruction *instruction,
     emit_bytes(as, encoding->bytes, encoding->length);
 }
 
+/* Under `cpu 8086` a shift has only its form for a count of 1, which a name defined later may be.
+ */
+static COLD bool defer_unknown_count(Assembler *as, const Instruction *instruction) {
+    X86Instruction hoped = instruction->x86;
+    X86Operand *count = &hoped.operands[1];
+    if (hoped.operand_count != 2 || count->kind != X86_IMMEDIATE || !instruction->is_tentative ||
+        current_output(as)->section == SECTION_ABSOLUTE)
+        return false;
+    count->value = 1;
+    count->value_kind = X86_CONSTANT;
+    if (!x86_encode(&hoped, &as->mode, &(X86Encoding){0}))
+        return false;
+    defer(as, instruction);
+    return true;
+}
+
 bool assemble_instruction(Assembler *as, const Token *at, Instruction *instruction) {
     X86Encoding encoding;
     if (!read_operands(as, at, instruction))
         return false;
     if (UNLIKELY(!x86_encode(&instruction->x86, &as->mode, &encoding)))
-        return report_unencodable(as, instruction, &as->mode);
+        return defer_unknown_count(as, instruction) ||
+               report_unencodable(as, instruction, &as->mode);
     Output *output = as->output;
     if (encoding.field_count > 0 || encoding.warnings || instruction->is_tentative ||
         !output->keeps_bytes) {
