@@ -196,7 +196,8 @@ static LabelId here_label(Assembler *as) {
         if (!as->spare_here)
             as->spare_here = new_label(as, NO_ATOM);
         as->here = as->spare_here;
-        label_at(as, as->here)->position = line_start(as);
+        Position position = line_start(as); /* which may add a label, for the first section */
+        label_at(as, as->here)->position = position;
         label_at(as, as->here)->pass = as->pass;
     }
     return as->here;
