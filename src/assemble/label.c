@@ -29,7 +29,7 @@ LabelId new_label(Assembler *as, Atom name) {
 /* A leading $ only keeps a name from being a reserved word. */
 static Text plain_name(const Assembler *as, Atom name) {
     Text text = unit_text(as->unit, name);
-    return text_from(text, *text.data == '$');
+    return text_from(text, *text.data == '$' && text.length > 1);
 }
 
 static bool is_local(Text name) {
