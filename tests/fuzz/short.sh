@@ -6,9 +6,9 @@
 #     ASM_BUILD=build-fuzz FUZZ_SECONDS=600 KEEP=1 bash tests/fuzz/short.sh [TARGET...]
 . "$(dirname "$0")/lib.sh"
 
-# About three seconds' worth. A count, unlike a time, tries the same inputs on every machine.
-declare -A RUNS=([elf]=15000 [coff]=10000 [archive]=4000 [shared]=15000 [dll]=4000 [text]=4000
-    [assembler]=4000)
+# A few seconds' worth. A count, unlike a time, does as much on a slow machine as on a fast one.
+declare -A RUNS=([elf]=45000 [coff]=30000 [archive]=12000 [shared]=45000 [dll]=12000 [text]=12000
+    [assembler]=12000)
 
 make_seeds
 (($# == 0)) || TARGETS=("$@")
