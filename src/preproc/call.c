@@ -131,10 +131,11 @@ static inline uint32_t complete_arguments(const MultiMacro *macro, Tokens *argum
     for (; macro->default_count > 0 && count < fewest + macro->default_count; count++)
         arguments[count] = count < fewest ? (Tokens){0} : macro->defaults[count - fewest];
     if (macro->arity.is_greedy && count > most) {
-        Tokens last = arguments[(given >= most ? given : count) - 1];
-        if (most > fewest || (most > 0 && given >= most))
+        if (most > fewest || (most > 0 && given >= most)) {
+            Tokens last = arguments[(given >= most ? given : count) - 1];
             arguments[most - 1] =
                 tokens_between(arguments[most - 1].items, last.items + last.count);
+        }
         count = most;
     }
     for (uint32_t i = 0; i < count; i++)
