@@ -166,6 +166,26 @@ typedef enum SymbolVisibility {
     VISIBILITY_PROTECTED,
 } SymbolVisibility;
 
+/* What the data after a label is made of, as its `db`, `resd` or the like says. */
+typedef enum DataItem {
+    ITEM_NONE, /* the label is of code, or nothing is known */
+    ITEM_BYTE,
+    ITEM_WORD,
+    ITEM_DWORD,
+    ITEM_QWORD,
+    ITEM_FLOAT, /* `dd` with a floating-point constant */
+    ITEM_DOUBLE,
+    ITEM_EXTENDED,
+} DataItem;
+
+static inline unsigned data_item_size(DataItem item) {
+    static const uint8_t sizes[] = {
+        [ITEM_NONE] = 1,  [ITEM_BYTE] = 1,  [ITEM_WORD] = 2,   [ITEM_DWORD] = 4,
+        [ITEM_QWORD] = 8, [ITEM_FLOAT] = 4, [ITEM_DOUBLE] = 8, [ITEM_EXTENDED] = 10,
+    };
+    return sizes[item];
+}
+
 typedef struct Symbol {
     Text name;
     uint64_t value; /* an offset in the section; for a common symbol, its alignment */
@@ -174,6 +194,7 @@ typedef struct Symbol {
     uint8_t binding;    /* SymbolBinding */
     uint8_t type;       /* SymbolType */
     uint8_t visibility; /* SymbolVisibility */
+    uint8_t item;       /* DataItem; only the assembler knows it */
 } Symbol;
 
 /* The line that made the bytes from `offset` up to the section's next SourceLine. */
