@@ -1,5 +1,6 @@
 #include "cli/print.h"
 
+#include "base/escape.h"
 #include "base/host/environment.h"
 #include "base/host/terminal.h"
 #include "base/unicode.h"
@@ -45,41 +46,15 @@ static MessagePalette choose_palette(FILE *stream, AsmSeverity severity) {
                             .plain = ANSI_PLAIN};
 }
 
-/* A UTF-8 character, or one byte that does not begin one. */
-typedef struct ShownCharacter {
-    Text bytes;
-    uint32_t code; /* the byte, if it is malformed */
-    bool is_malformed;
-} ShownCharacter;
-
-static ShownCharacter take_shown_character(Text *text) {
-    ShownCharacter character = {.bytes.data = text->data};
-    Text rest = *text;
-    if (!take_utf8(&rest, &character.code)) {
-        character.code = (uint8_t)text->data[0];
-        character.is_malformed = true;
-        rest = text_from(*text, 1);
-    }
-    character.bytes.length = text->length - rest.length;
-    *text = rest;
-    return character;
-}
-
 /* For people. */
 
-static bool is_control_character(uint32_t code) {
-    enum { ASCII_DELETE = 0x7f, LAST_C1_CONTROL = 0x9f };
-    return (code < ' ' && code != '\t') || (code >= ASCII_DELETE && code <= LAST_C1_CONTROL);
-}
-
-/* Control characters from a source must not reach the terminal, nor bytes that are not text. */
 static void print_safely(FILE *stream, Text text) {
     while (text.length > 0) {
         ShownCharacter character = take_shown_character(&text);
-        if (character.is_malformed || is_control_character(character.code))
-            fputc('?', stream);
-        else
+        if (is_safe_to_show(character) || character.code == '\t')
             fwrite(character.bytes.data, 1, character.bytes.length, stream);
+        else
+            fputc('?', stream);
     }
 }
 
@@ -178,9 +153,8 @@ static void print_json_member(FILE *stream, const char *name, const char *value)
     Text rest = text_of(value);
     while (rest.length > 0) {
         ShownCharacter character = take_shown_character(&rest);
-        uint32_t code = character.code;
-        if (character.is_malformed || code < ' ' || code == '"' || code == '\\')
-            fprintf(stream, "\\u%04x", (unsigned)code);
+        if (needs_json_escape(character))
+            fprintf(stream, "\\u%04x", (unsigned)character.code);
         else
             fwrite(character.bytes.data, 1, character.bytes.length, stream);
     }

@@ -1,49 +1,11 @@
 #include "dump/names.h"
 
+#include "base/unicode.h"
 #include "nasm/keyword.h"
 #include "x86/names.h"
 
-enum {
-    DELETE = 0x7f,
-    FIRST_UPPER_CONTROL = 0x80,
-    LAST_UPPER_CONTROL = 0x9f,
-    UTF8_OF_LATIN_1 = 0xc2
-};
-
-static bool is_not_ascii(char c) {
-    return (uint8_t)c > DELETE;
-}
-
-/* An upper control comes alone, or as the second byte of its own UTF-8. After any other byte that
- * is not ASCII, it is part of some letter. */
-static bool is_control(Text text, size_t at) {
-    uint8_t byte = (uint8_t)text.data[at];
-    if (byte < ' ' || byte == DELETE)
-        return true;
-    if (byte < FIRST_UPPER_CONTROL || byte > LAST_UPPER_CONTROL)
-        return false;
-    return at == 0 || !is_not_ascii(text.data[at - 1]) ||
-           (uint8_t)text.data[at - 1] == UTF8_OF_LATIN_1;
-}
-
-Text printable(Job *job, Text text) {
-    size_t safe = 0;
-    while (safe < text.length && !is_control(text, safe))
-        safe++;
-    if (safe == text.length)
-        return text;
-    Bytes copy = {0};
-    for (size_t at = 0; at < text.length; at++) {
-        if (is_control(text, at) || is_not_ascii(text.data[at]))
-            bytes_append_format(job, &copy, "\\x%02x", (uint8_t)text.data[at]);
-        else
-            VECTOR_PUSH(job, &copy, (uint8_t)text.data[at]);
-    }
-    return bytes_text(&copy);
-}
-
 static bool starts_name(char c) {
-    return (ascii_lower(c) >= 'a' && ascii_lower(c) <= 'z') || is_not_ascii(c) ||
+    return (ascii_lower(c) >= 'a' && ascii_lower(c) <= 'z') || !is_ascii(c) ||
            (c && strchr("_.?@", c));
 }
 

@@ -1,11 +1,9 @@
-/* Names from a file, made fit for a terminal or for a source. */
+/* Names from a file, made fit for a source. */
 #ifndef DUMP_NAMES_H
 #define DUMP_NAMES_H
 
+#include "base/escape.h"
 #include "object/object.h"
-
-/* The same text, with any control character written as \xNN. */
-Text printable(Job *job, Text text);
 
 /* How much of the text, from its start, a source would read as one name. */
 size_t name_length(Text text);

@@ -200,7 +200,7 @@ static void append_escaped(Job *job, Bytes *text, Text bytes) {
     }
 }
 
-void append_quoted(Job *job, Bytes *text, Text bytes) {
+void append_string_literal(Job *job, Bytes *text, Text bytes) {
     char quote = choose_quote(bytes);
     VECTOR_PUSH(job, text, (uint8_t)quote);
     if (quote == '`')

@@ -20,6 +20,6 @@ Text unquote(Arena *arena, Text spelling);
 bool has_wide_escape(Text spelling);
 
 /* Quotes `bytes` in the plainest way that will read back the same. */
-void append_quoted(Job *job, Bytes *text, Text bytes);
+void append_string_literal(Job *job, Bytes *text, Text bytes);
 
 #endif

@@ -16,7 +16,7 @@ static void put_line_directive(Job *job, Bytes *text, LineNumbering next) {
     bytes_append_format(job, text, "%%line %u+%u ", next.line - next.step, next.step);
     bool needs_quotes = strcspn(next.file.data, " \t\n;\"'`%\\") < next.file.length;
     if (needs_quotes)
-        append_quoted(job, text, next.file);
+        append_string_literal(job, text, next.file);
     else
         bytes_append_text(job, text, next.file);
     VECTOR_PUSH(job, text, '\n');

@@ -16,7 +16,7 @@ static void append_option(Job *job, Bytes *text, AsmPrelude option) {
     bytes_append_text(job, text, text_of(directives[option.kind]));
     size_t start = text->count;
     if (option.kind == ASM_PRELUDE_INCLUDE)
-        append_quoted(job, text, text_of(option.text));
+        append_string_literal(job, text, text_of(option.text));
     else
         bytes_append_text(job, text, text_of(option.text));
     uint8_t *equals = memchr(text->items + start, '=', text->count - start);

@@ -43,7 +43,7 @@ Token string_token(Preproc *pp, Text bytes) {
     count_tokens(pp, bytes.length);
     Bytes *text = &pp->unit->scratch;
     text->count = 0;
-    append_quoted(pp->job, text, bytes);
+    append_string_literal(pp->job, text, bytes);
     return token_make(TOKEN_STRING, atom_intern(&pp->unit->atoms, bytes_text(text)));
 }
 

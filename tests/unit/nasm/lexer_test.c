@@ -83,7 +83,7 @@ JOB_TEST(any_bytes_survive_quoting) {
         }
         Text original = {bytes, i % (sizeof bytes + 1)};
         Bytes quoted = {0};
-        append_quoted(job, &quoted, original);
+        append_string_literal(job, &quoted, original);
         assert_true(text_equal(unquote(&job->arena, bytes_text(&quoted)), original));
     }
 }
