@@ -28,6 +28,9 @@ typedef struct ImportedFunction {
 
 ImportedFunction describe_imported_function(const CallingConvention *convention, Text name);
 
+/* library_functions.c: its ImportTraits, or none unless it is IMPORT_KNOWN. */
+uint16_t library_function_traits(Text name);
+
 /* No compiler makes or calls a name with a dot: it is a label inside a piece of assembly. */
 static inline bool is_inner_name(Text name) {
     return memchr(name.data, '.', name.length) != NULL;

@@ -40,6 +40,8 @@ static inline bool is_floating_type(ArgumentType type) {
 typedef struct PrototypeParameter {
     Text name;
     ArgumentType type;
+    bool may_be_null; /* though its type says more than TYPE_POINTER does */
+    bool is_optional; /* the other arguments decide whether it is read, as with open's mode */
 } PrototypeParameter;
 
 enum { MOST_PROTOTYPE_PARAMETERS = 6 };
@@ -63,15 +65,18 @@ bool find_system_call(unsigned bits, uint64_t number, Prototype *prototype);
 typedef struct FormatArgument {
     Text conversion; /* as in "%5d"; a width of `*` is an argument of its own, with the same text */
     ArgumentType type;
-    uint8_t stored_size; /* for scanf: the bytes that it writes, or 0 if the input decides */
+    uint8_t stored_size;      /* for scanf: the bytes that it writes, or 0 if the input decides */
+    ArgumentType stored_type; /* for scanf, whose `type` is always TYPE_DESTINATION */
+    bool has_precision;       /* for printf: so a string needs no zero byte */
 } FormatArgument;
 
 typedef struct FormatReader {
     Text rest;
     bool is_scanf;
     uint8_t pointer_size;
-    uint8_t stars_taken; /* of the conversion that `rest` starts with */
-    bool is_unclear;     /* reading has stopped at something that it does not know */
+    bool has_32_bit_long; /* whatever the size of a pointer, as on Windows */
+    uint8_t stars_taken;  /* of the conversion that `rest` starts with */
+    bool is_unclear;      /* reading has stopped at something that it does not know */
 } FormatReader;
 
 /* Returns false if there are no more. */
