@@ -11,6 +11,7 @@ typedef struct Assembly {
     Files files;
     Nasm *nasm;
     LineDetail line_detail;
+    bool is_for_a_program; /* the object is linked or run, and never written */
 
     /* These are made anew if the source must be read from scratch. */
     const Target *target;
@@ -26,7 +27,8 @@ typedef struct Assembly {
 
 /* passes.c */
 
-/* `line_detail` is the least that is wanted: the request may need more. */
+/* `line_detail` is the least that is wanted: the request may need more. Only what links or
+ * runs the object asks for any. */
 Assembly *assembly_new(Job *job, const AsmAssembly *request, LineDetail line_detail);
 
 /* Returns whether the object is whole. The messages are still held. */

@@ -45,10 +45,9 @@ static void check_frames(Assembly *assembly) {
         warn_of_finding(&reporter, finding, place_of_line(assembly, finding->cause));
 }
 
-static void add_debug_information(const Assembly *assembly) {
+static void add_debug_information(const Assembly *assembly, FunctionRanges functions) {
     const AsmSourceOptions *options = &assembly->request->source;
-    DebugRequest request = {frames_functions(assembly->frames), options->debug_prefix_maps,
-                            options->debug_prefix_map_count};
+    DebugRequest request = {functions, options->debug_prefix_maps, options->debug_prefix_map_count};
     Object *object = assembly->object;
     if (assembly->target->debug_format == DEBUG_CODEVIEW)
         add_codeview(assembly->job, object, &request);
@@ -67,8 +66,13 @@ void describe_frames(Assembly *assembly) {
     frames_add_tables(assembly->frames);
     if (request.will_check)
         check_frames(assembly);
-    if (assembly->request->source.debug_information)
-        add_debug_information(assembly);
+    bool has_debug_information = assembly->request->source.debug_information;
+    if (!has_debug_information && !assembly->is_for_a_program)
+        return;
+    FunctionRanges functions = frames_functions(assembly->frames);
+    core_describe_functions(assembly->core, &functions);
+    if (has_debug_information)
+        add_debug_information(assembly, functions);
 }
 
 void explain_missing_tables(const Assembly *assembly) {

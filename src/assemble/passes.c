@@ -10,6 +10,17 @@
 /* All the passes together may read this many times as many lines as one may. */
 enum { LINES_ALLOWANCE = 8 };
 
+static SymbolDetail symbol_detail_for(const Assembly *assembly, const Target *target) {
+    const AsmSourceOptions *source = &assembly->request->source;
+    if (assembly->is_for_a_program || assembly->request->goal == ASM_GOAL_CHECK)
+        return SYMBOLS_DESCRIBED;
+    if (!source->debug_information)
+        return SYMBOLS_AS_DECLARED;
+    if (!source->nasm_rules)
+        return SYMBOLS_DESCRIBED;
+    return target->family == FAMILY_ELF ? SYMBOLS_MARKED_AS_BY_NASM : SYMBOLS_AS_DECLARED;
+}
+
 static void start_core(Assembly *assembly, AsmFormat format, const Core *earlier_reading) {
     static const X86Optimization levels[] = {
         [ASM_OPTIMIZE_FULLY] = X86_OX, [ASM_OPTIMIZE_O1] = X86_O1, [ASM_OPTIMIZE_O0] = X86_O0};
@@ -19,7 +30,7 @@ static void start_core(Assembly *assembly, AsmFormat format, const Core *earlier
         .target = target,
         .path = assembly->request->path,
         .optimization = levels[source->optimization],
-        .marks_data_symbols = source->debug_information && target->family == FAMILY_ELF,
+        .symbol_detail = symbol_detail_for(assembly, target),
         .earlier_reading = earlier_reading,
     };
     assembly->target = target;
@@ -43,6 +54,7 @@ Assembly *assembly_new(Job *job, const AsmAssembly *request, LineDetail line_det
     assembly->job = job;
     assembly->request = request;
     assembly->unit = unit_new(job, options->nasm_rules);
+    assembly->is_for_a_program = line_detail != LINES_NONE;
     assembly->line_detail = MAX(line_detail, line_detail_for(request));
     assembly->files = (Files){
         .unit = assembly->unit,

@@ -43,6 +43,7 @@ static void forget_records(Core *core) {
     core->line_marks.count = 0;
     core->line_origins.count = 0;
     core->data_notes.count = 0;
+    core->place_notes.count = 0;
     arena_clear(&core->pass_arena);
     VECTOR_EXTEND_TO(core->job, &core->fragments, 1); /* NO_FRAGMENT */
 }

@@ -10,6 +10,7 @@
 #ifndef CORE_CORE_H
 #define CORE_CORE_H
 
+#include "object/debug.h"
 #include "object/flat/flat.h"
 #include "object/target.h"
 #include "source/postfix.h"
@@ -20,11 +21,18 @@ typedef struct Core Core;
 
 /* Starting and finishing */
 
+/* What symbols say of their types and sizes, beyond what the source declares. */
+typedef enum SymbolDetail {
+    SYMBOLS_AS_DECLARED,
+    SYMBOLS_MARKED_AS_BY_NASM, /* see core_note_data */
+    SYMBOLS_DESCRIBED,         /* see core_describe_line and core_describe_functions */
+} SymbolDetail;
+
 typedef struct CoreOptions {
     const Target *target;
     const char *path;
     X86Optimization optimization;
-    bool marks_data_symbols;     /* see core_note_data */
+    SymbolDetail symbol_detail;
     const Core *earlier_reading; /* see PassOutcome.wants_hindsight; or NULL */
 } CoreOptions;
 
@@ -163,11 +171,14 @@ typedef struct Label {
     uint8_t type;       /* SymbolType */
     uint8_t visibility; /* SymbolVisibility */
     bool is_weak;
+    bool has_declared_type;
+    bool is_inner;    /* it is of a place within a function or a variable, or is a macro's own */
     bool is_reported; /* as undefined */
 
     uint8_t state;   /* LabelState */
     uint8_t linkage; /* Linkage */
     bool is_used;
+    bool has_declared_size;
     bool holds_floats;
     uint8_t item_size; /* of the data that it is declared with, for advice; or 0 */
     uint16_t column;
@@ -255,5 +266,18 @@ const LineOrigin *core_line_origins(const Core *core);
 void core_note_variable(Core *core, Position start, unsigned item_size, bool holds_floats);
 /* Data follows the latest label, whose symbol gets that type and size if the options say so. */
 void core_note_data(Core *core, unsigned item_size);
+
+/* What a line of data is made of. */
+typedef struct DataContents {
+    uint8_t width; /* of each item, or 1 if they differ */
+    bool has_floats;
+    bool has_integers; /* other than zero, which is a float too */
+} DataContents;
+
+/* For each line of data once it is emitted, and with a width of 0 for an instruction that follows
+ * one. Padding is left out. */
+void core_describe_line(Core *core, Position start, DataContents contents);
+/* After core_finish. The ranges are in order of section and then of offset. */
+void core_describe_functions(Core *core, const FunctionRanges *ranges);
 
 #endif

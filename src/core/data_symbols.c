@@ -5,7 +5,7 @@
 #include "core/padding.h"
 
 void core_note_data(Core *core, unsigned item_size) {
-    if (core->options.marks_data_symbols)
+    if (core->options.symbol_detail == SYMBOLS_MARKED_AS_BY_NASM)
         VECTOR_PUSH(core->job, &core->data_notes,
                     (DataNote){(uint32_t)core->introduced.count, NO_FRAGMENT, item_size});
 }

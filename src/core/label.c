@@ -2,6 +2,8 @@
  * line was assembled on a wrong guess. */
 #include "core/label.h"
 
+#include "core/describe.h"
+
 LabelId core_new_label(Core *core, Atom scope, Atom name) {
     if (core->labels.count == UINT32_MAX)
         job_abandon(core->job, ASM_OUT_OF_MEMORY);
@@ -134,6 +136,8 @@ Definition define_label_at(Core *core, LabelId id, uint16_t column, Position pos
     label->where = messages_where(core->unit);
     label->column = column;
     VECTOR_PUSH(core->job, &core->introduced, id);
+    if (core->options.symbol_detail == SYMBOLS_DESCRIBED)
+        note_label_if_here(core, id);
     return DEFINITION_NEW;
 }
 

@@ -2,6 +2,7 @@
  * are written into the gaps and the fixups into their fields. */
 #include "core/object.h"
 
+#include "core/describe.h"
 #include "core/relocate.h"
 
 /* The last run moves first, so that none is overwritten. */
@@ -74,6 +75,7 @@ void build_object(Core *core) {
     messages_recall(core->unit, NULL);
     add_lines(core);
     mark_data_symbols(core);
+    describe_variables(core);
     if (core->options.target->family == FAMILY_ELF)
         add_stack_note(core);
 }

@@ -120,7 +120,7 @@ void core_emit_padding(Core *core, int64_t boundary, NopStyle style, int64_t mos
     padding->always_jumps_near = mode->optimization != X86_OX;
     FragmentId id =
         add_fragment(core, (Fragment){.kind = FRAGMENT_PADDING, .detail = &padding->detail});
-    if (core->options.marks_data_symbols) {
+    if (core->options.symbol_detail == SYMBOLS_MARKED_AS_BY_NASM) {
         core_note_data(core, 1);
         VECTOR_LAST(&core->data_notes).fragment = id;
     }

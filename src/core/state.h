@@ -100,6 +100,17 @@ typedef struct DataNote {
     uint32_t item_size;
 } DataNote;
 
+typedef enum PlaceKind { NOTED_LABEL, NOTED_DATA, NOTED_CODE } PlaceKind;
+
+/* A label or a line; see describe.c. */
+typedef struct PlaceNote {
+    Position start, end;
+    SectionId section;
+    LabelId label;
+    PlaceKind kind;
+    DataContents contents;
+} PlaceNote;
+
 struct Core {
     Job *job;
     Unit *unit;
@@ -122,6 +133,7 @@ struct Core {
     VECTOR(LineMark) line_marks;
     VECTOR(LineOrigin) line_origins;
     VECTOR(DataNote) data_notes;
+    VECTOR(PlaceNote) place_notes;
     Arena pass_arena;        /* what fragments and fixups point to */
     LabelId nameless;        /* the latest from core_label_at */
     bool nameless_is_in_use; /* by code that outlasts its line */

@@ -77,6 +77,7 @@ static void add_symbol(Core *core, LabelId id) {
 
 void core_set_symbol_size(Core *core, LabelId id, Expression size, uint64_t alignment) {
     Postfix code = keep_code(core, code_of(core, size));
+    label_by_id(core, id)->has_declared_size = true;
     VECTOR_PUSH(core->job, &core->symbol_sizes,
                 (SymbolSize){id, code, alignment, messages_where(core->unit)});
 }

@@ -20,7 +20,7 @@ static SectionId section_id(const Chunk *chunk) {
 
 /* NASM's local labels have the name of their function, a dot, and their own. */
 static bool is_local_label(const Symbol *symbol) {
-    return symbol->type == SYMBOL_PLAIN && symbol->binding == BINDING_LOCAL &&
+    return declared_type(symbol) == SYMBOL_PLAIN && symbol->binding == BINDING_LOCAL &&
            memchr(symbol->name.data, '.', symbol->name.length);
 }
 

@@ -40,6 +40,7 @@ static const Token *emit_float(Nasm *nasm, const Token *at, unsigned size) {
     if (!end)
         return NULL;
     core_note_variable(nasm->core, nasm->statement.start, size, true);
+    nasm->statement.contents.has_floats = true;
     core_emit_bytes(nasm->core, bytes, size);
     return end;
 }
@@ -57,6 +58,7 @@ static const Token *emit_string(Nasm *nasm, const Token *at, unsigned size) {
     const Token *end = parse_string(&nasm->syntax, at, &string);
     if (!end)
         return NULL;
+    nasm->statement.contents.has_integers = true;
     core_emit_bytes(nasm->core, string.data, string.length);
     size_t excess = string.length % size;
     if (excess > 0)
@@ -132,6 +134,8 @@ static const Token *emit_expression(Nasm *nasm, const Token *at, unsigned size) 
         return emit_duplicates(nasm, end + 1, size, expression, &value);
     if (!check_is_data(nasm, &value, expression.columns, size))
         return NULL;
+    if (value.number != 0 || !value_is_number(&value))
+        nasm->statement.contents.has_integers = true;
     core_emit_value(nasm->core, expression, &value, size);
     nasm->settings->code.count = expression.start;
     return end;
@@ -139,8 +143,11 @@ static const Token *emit_expression(Nasm *nasm, const Token *at, unsigned size) 
 
 static const Token *emit_item(Nasm *nasm, const Token *at, unsigned size) {
     Keyword keyword = keyword_at(&nasm->syntax, at);
-    if (keyword.kind == KEYWORD_SIZE)
+    if (keyword.kind == KEYWORD_SIZE) {
+        if (keyword.detail != size)
+            nasm->statement.contents.width = 1;
         return emit_list_or_item(nasm, at + 1, keyword.detail);
+    }
     if (is_list_sign(at))
         return emit_list_or_item(nasm, at, size);
     if (at->kind == TOKEN_QUESTION) {
@@ -172,12 +179,15 @@ static const Token *emit_bare_numbers(Nasm *nasm, const Token *at, unsigned size
         if (length > LONGEST_RUN || at[1].kind != TOKEN_COMMA || !is_bare_number(at + 2, size))
             break;
     }
+    if (nasm->line_detail != LINES_NONE && !span_is_zeros((Span){bytes, length}))
+        nasm->statement.contents.has_integers = true;
     core_emit_bytes(nasm->core, bytes, length);
     return at + 1;
 }
 
 bool assemble_data(Nasm *nasm, const Token *at, unsigned size) {
     core_note_variable(nasm->core, nasm->statement.start, size, false);
+    nasm->statement.contents.width = (uint8_t)size;
     if (at->kind == TOKEN_END)
         warn_at(nasm->unit, WARN_DB_EMPTY, WHOLE_LINE, "there is no data on this line");
     while (at->kind != TOKEN_END) {
@@ -214,6 +224,7 @@ bool assemble_reserve(Nasm *nasm, const Token *at, unsigned size) {
         return false;
     unsigned item_size = may_be_one_item(size, count.number) ? 0 : size;
     core_note_variable(nasm->core, nasm->statement.start, item_size, false);
+    nasm->statement.contents.width = (uint8_t)size;
     if (nasm->listing)
         listing_note(nasm->listing, LISTED_ROOM, 0);
     core_reserve(nasm->core, expression, &count, size);
@@ -258,6 +269,7 @@ bool assemble_incbin(Nasm *nasm, const Token *at) {
     size_t size = (size_t)MIN(most_bytes, contents.size - skipped);
     if (nasm->listing)
         listing_note(nasm->listing, LISTED_FILE, 0);
+    nasm->statement.contents.width = 1;
     core_emit_bytes(nasm->core, contents.data + skipped, size);
     return true;
 }

@@ -108,10 +108,11 @@ static COLD void explain_second_definition(Nasm *nasm, Token name, LabelId id) {
 LabelId define_label(Nasm *nasm, Token name) {
     Text text = without_dollar(unit_text(nasm->unit, name.value));
     LabelId id = find_label(nasm, name);
-    const Label *label = core_label(nasm->core, id);
+    Label *label = core_label(nasm->core, id);
     if (UNLIKELY(label->state == LABEL_DEFINED))
         join_local_names(nasm);
-    if (*text.data != '.')
+    label->is_inner = *text.data == '.';
+    if (!label->is_inner)
         nasm->names.scope = label->name;
     if (!check_not_reserved(nasm, name, text))
         return id;
@@ -121,9 +122,11 @@ LabelId define_label(Nasm *nasm, Token name) {
 }
 
 void define_constant(Nasm *nasm, Token name, Expression expression, const Value *value) {
-    if (!check_not_reserved(nasm, name, without_dollar(unit_text(nasm->unit, name.value))))
+    Text text = without_dollar(unit_text(nasm->unit, name.value));
+    if (!check_not_reserved(nasm, name, text))
         return;
     LabelId id = find_label(nasm, name);
+    core_label(nasm->core, id)->is_inner = *text.data == '.';
     if (!core_define_constant(nasm->core, id, name.column, expression, value))
         explain_second_definition(nasm, name, id);
 }

@@ -60,6 +60,7 @@ static void begin_pass(Nasm *nasm, PassKind kind) {
     nasm->silence = (Silence){0};
     nasm->map = (MapRequest){0};
     nasm->saw_origin = false;
+    nasm->follows_data = false;
     names_begin_pass(nasm);
     if (nasm->format->begin_pass)
         nasm->format->begin_pass(nasm);

@@ -38,6 +38,7 @@ typedef struct Statement {
     uint32_t list_depth; /* of the lists of data that are open */
     bool is_under_way;
     bool is_data;
+    DataContents contents;
 } Statement;
 
 /* A frame pragma, until layout gives it an offset. */
@@ -80,6 +81,7 @@ struct Nasm {
     /* For one pass. */
     SectionId section; /* the current one: SECTION_UNDEFINED until something needs one */
     Statement statement;
+    bool follows_data;   /* the last statement was data; kept only with line detail */
     bool is_speculating; /* what is being read may come to nothing, so its names are not yet used */
     VECTOR(PlacedHint) frame_hints;
     Silence silence;

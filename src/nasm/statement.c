@@ -209,10 +209,19 @@ static bool assemble_operation(Nasm *nasm, const Token *start, TimesHandling han
     return false;
 }
 
+static NOINLINE void describe_line(Nasm *nasm) {
+    if (preproc_is_aligning(nasm->preproc))
+        return;
+    core_describe_line(nasm->core, nasm->statement.start, nasm->statement.contents);
+    nasm->follows_data = nasm->statement.is_data;
+}
+
 static void mark_line(Nasm *nasm) {
     if (nasm->section == SECTION_ABSOLUTE)
         return;
     const Statement *statement = &nasm->statement;
+    if (statement->is_data || nasm->follows_data)
+        describe_line(nasm);
     Place place = preproc_debug_place(nasm->preproc);
     if (nasm->line_detail == LINES_PLACES_AND_ORIGINS) {
         LineOrigin origin = take_line_origin(nasm);

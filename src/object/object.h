@@ -194,8 +194,16 @@ typedef struct Symbol {
     uint8_t binding;    /* SymbolBinding */
     uint8_t type;       /* SymbolType */
     uint8_t visibility; /* SymbolVisibility */
-    uint8_t item;       /* DataItem; only the assembler knows it */
+
+    /* Only the assembler knows these. What is inferred is what the source did not declare. */
+    unsigned item : 4; /* DataItem */
+    bool has_inferred_type : 1;
+    bool has_inferred_size : 1;
 } Symbol;
+
+static inline SymbolType declared_type(const Symbol *symbol) {
+    return symbol->has_inferred_type ? SYMBOL_PLAIN : symbol->type;
+}
 
 /* The line that made the bytes from `offset` up to the section's next SourceLine. */
 typedef struct SourceLine {

@@ -105,9 +105,18 @@ static Elf64_Sym record_of(ElfLink *elf, const LinkSymbol *symbol) {
     };
 }
 
+/* A size lets a program move a library's variable into itself, unseen by a library that reaches it
+ * directly. Only the source can say that it does not. */
+static bool withholds_size(const ElfLink *elf, const LinkSymbol *symbol) {
+    return elf->is_shared && symbol->symbol->has_inferred_size &&
+           is_in_section_with(symbol, SECTION_WRITE);
+}
+
 /* Where this module takes an IFUNC's PLT entry for its address, so must the others. */
 static Elf64_Sym dynamic_record_of(ElfLink *elf, const LinkSymbol *symbol) {
     Elf64_Sym record = record_of(elf, symbol);
+    if (withholds_size(elf, symbol))
+        record.st_size = 0;
     if (symbol->is_preemptible || !has_plt_entry(symbol))
         return record;
     record.st_info = (uint8_t)ELF64_ST_INFO(ELF64_ST_BIND(record.st_info), STT_FUNC);

@@ -55,7 +55,8 @@ static bool start_at_known_name(PeLink *pe) {
     for (size_t i = 0; i < COUNT_OF(program_starts); i++) {
         const ProgramStart *start = &program_starts[i];
         LinkSymbol *function = pe_find_definition(pe, text_of(start->name));
-        if (!function || (start->only_in_assembly && function->symbol->type == SYMBOL_FUNCTION))
+        if (!function ||
+            (start->only_in_assembly && declared_type(function->symbol) == SYMBOL_FUNCTION))
             continue;
         start_at(pe, start, function);
         return true;

@@ -188,12 +188,14 @@ static bool apply_symbol_word(const Nasm *nasm, Label *label, Token token) {
     for (size_t i = 0; i < COUNT_OF(symbol_words); i++) {
         if (!is_word(nasm->unit, token, symbol_words[i].word))
             continue;
-        if (symbol_words[i].property == PROPERTY_TYPE)
+        if (symbol_words[i].property == PROPERTY_TYPE) {
             label->type = symbol_words[i].value;
-        else if (symbol_words[i].property == PROPERTY_VISIBILITY)
+            label->has_declared_type = true;
+        } else if (symbol_words[i].property == PROPERTY_VISIBILITY) {
             label->visibility = symbol_words[i].value;
-        else
+        } else {
             label->is_weak = symbol_words[i].value;
+        }
         return true;
     }
     return false;
