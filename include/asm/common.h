@@ -61,8 +61,9 @@ typedef struct AsmHost {
     /* Like realloc, but a size of 0 frees the block. */
     void *(*allocate)(void *user, void *block, size_t size);
     /* Takes the place of the file system for the files that a source names, as by %include and
-     * incbin. It is asked for the name as written, then with each include folder in front, and
-     * returns false if there is no such file. The contents are copied before it is asked again. */
+     * incbin. It is asked for the name as written, then with each include folder in front, and last
+     * with the folder of the file that names it, unless NASM's rules are in force. It returns false
+     * if there is no such file. The contents are copied before it is asked again. */
     bool (*include)(void *user, const char *path, AsmBytes *contents);
     /* How many threads a call may use; 0 is 1. With more, `allocate` and `include` must be safe to
      * call from several at once. `report` is still called by one at a time, in the same order. */

@@ -256,8 +256,8 @@ static const Token *read_byte_count(Nasm *nasm, const Token *at, uint64_t *count
 bool assemble_incbin(Nasm *nasm, const Token *at) {
     if (at->kind != TOKEN_STRING)
         return error_expected(nasm->unit, "the name of a file in quotes", *at);
-    const FoundFile *found =
-        files_require(nasm->files, string_bytes(nasm->unit, *at), at_token(*at));
+    const FoundFile *found = files_require(nasm->files, string_bytes(nasm->unit, *at),
+                                           preproc_origin(nasm->preproc), at_token(*at));
     uint64_t offset = 0;
     uint64_t most_bytes = UINT64_MAX;
     at = read_byte_count(nasm, at + 1, &offset);

@@ -24,17 +24,25 @@ typedef struct Files {
     uint32_t reading;            /* how many times the source has been started */
     VECTOR(FoundFile *) by_name; /* by the atom of the name as written */
     VECTOR(FoundFile *) dependencies;
+
+    /* For the search beside a file. */
+    VECTOR(Atom) source_paths;   /* by View.file; NO_ATOM for what is built in */
+    VECTOR(FoundFile *) by_path; /* by the atom of a path that it has tried */
+    Atoms ids;                   /* each the bytes of a FileId */
+    VECTOR(FoundFile *) by_id;   /* by those atoms */
+    size_t dependencies_by_id;   /* how many of them are there so far */
 } Files;
 
-/* Looks in the working folder, then in each include folder. If the file is in none, its path is the
- * name as written. */
-FoundFile *files_search(Files *files, Text name);
+/* Looks in the working folder, then in each include folder, and last, unless NASM's rules are in
+ * force, beside the file of the line that asks. If the file is in none, its path is the name as
+ * written. */
+FoundFile *files_search(Files *files, Text name, Place asker);
 
 void files_depend_on(Files *files, FoundFile *found);
 
 /* Searches, and notes the dependency. Returns NULL if the file is missing, usually with an error.
  */
-FoundFile *files_require(Files *files, Text name, Columns columns);
+FoundFile *files_require(Files *files, Text name, Place asker, Columns columns);
 
 /* Makes a file's text ready to read. */
 ViewId files_view(Files *files, FoundFile *found);

@@ -241,6 +241,6 @@ void do_pathsearch(Preproc *pp, Tokens operands, DirectiveVariant variant) {
     Atom name = parse_name_and_string(pp, operands, &file);
     if (!name)
         return;
-    const FoundFile *found = files_search(pp->host->files, file);
+    const FoundFile *found = files_search(pp->host->files, file, preproc_origin(pp));
     define_string(pp, name, variant, unit_text(pp->unit, found->path));
 }

@@ -9,7 +9,7 @@ void do_include(Preproc *pp, Tokens operands, DirectiveVariant variant) {
     Text name;
     if (!expand_to_string(pp, operands, &name))
         return;
-    FoundFile *found = files_require(files, name, at_tokens(operands));
+    FoundFile *found = files_require(files, name, preproc_origin(pp), at_tokens(operands));
     if (!found && !files->missing_is_generated)
         stop_after_errors(pp->unit);
     if (!found)
@@ -29,7 +29,7 @@ void do_depend(Preproc *pp, Tokens operands, DirectiveVariant variant) {
     Text name;
     if (!expand_to_string(pp, operands, &name))
         return;
-    FoundFile *found = files_search(pp->host->files, name);
+    FoundFile *found = files_search(pp->host->files, name, preproc_origin(pp));
     files_depend_on(pp->host->files, found);
 }
 

@@ -72,6 +72,20 @@ static void includes_come_from_the_callback(void **state) {
     assert_int_equal(client.allocator.live_blocks, 0);
 }
 
+static void the_callback_is_asked_last_for_a_file_beside_the_source(void **state) {
+    (void)state;
+    Client client = {0};
+    AsmHost host = host_of(&client);
+    AsmBuffer code = {0};
+    AsmAssembly assembly = flat("%include 'one.inc'\n%include 'one.inc'", &code);
+    assembly.path = "lib/main.asm";
+    assembly.source.include_folders = (const char *[]){"other"};
+    assert_int_equal(asm_assemble(&host, &assembly), ASM_OK);
+    assert_int_equal(code.size, 2);
+    assert_string_equal(client.asked, "one.inc other/one.inc lib/one.inc ");
+    release(&client, &code);
+}
+
 static void assert_refused(const char *text, const char *start) {
     Client client = {0};
     AsmHost host = host_of(&client);
@@ -174,6 +188,7 @@ static void calls_on_separate_threads_do_not_meet(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(includes_come_from_the_callback),
+        cmocka_unit_test(the_callback_is_asked_last_for_a_file_beside_the_source),
         cmocka_unit_test(errors_are_reported_and_leave_nothing),
         cmocka_unit_test(any_allocation_may_fail),
         cmocka_unit_test(calls_on_separate_threads_do_not_meet),
