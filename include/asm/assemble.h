@@ -33,7 +33,9 @@ typedef enum AsmOptimization {
 typedef struct AsmSourceOptions {
     AsmFormat format;
     const char *format_name; /* for __?OUTPUT_FORMAT?__, if the user gave an alias such as "elf" */
-    bool format_is_guess;    /* nobody chose the format, so a source with `org` makes it flat */
+    /* Nobody chose the format, so a source with `org` makes it flat, and one that is checked may
+     * make it 32-bit. */
+    bool format_is_guess;
     const char *const *include_folders;
     size_t include_folder_count;
     const AsmPrelude *prelude;

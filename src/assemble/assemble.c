@@ -2,6 +2,7 @@
 #include "assemble/assemble.h"
 
 #include "assemble/frames.h"
+#include "assemble/other_system.h"
 #include "assemble/overwrite.h"
 #include "base/diagnostic.h"
 
@@ -45,7 +46,9 @@ static void preprocess(Assembly *assembly) {
 }
 
 static void check(Assembly *assembly) {
-    make_object(assembly);
+    bool is_whole = make_object(assembly);
+    if (is_whole && assembly->guessing.seeks_clues)
+        name_foreign_source(assembly);
     messages_flush(assembly->unit);
     explain_missing_tables(assembly);
     check_outputs(assembly);
@@ -56,6 +59,13 @@ static void check(Assembly *assembly) {
     write_text(assembly, &assembly->request->output, text_span(frames_describe(assembly->frames)));
 }
 
+/* An object's format is the business of whatever will link it, so only a check goes by clues. */
+static Guessing guessing_for(const AsmAssembly *request) {
+    if (request->goal != ASM_GOAL_CHECK || !request->source.format_is_guess)
+        return (Guessing){0};
+    return (Guessing){.seeks_clues = true, .is_alone = true, .may_be_flat = true};
+}
+
 void assemble(Job *job, const AsmAssembly *request) {
     static void (*const by_goal[])(Assembly *) = {
         [ASM_GOAL_OBJECT] = assemble_object,
@@ -63,5 +73,5 @@ void assemble(Job *job, const AsmAssembly *request) {
         [ASM_GOAL_DEPENDENCIES] = preprocess,
         [ASM_GOAL_CHECK] = check,
     };
-    by_goal[request->goal](assembly_new(job, request, LINES_NONE));
+    by_goal[request->goal](assembly_guessing(job, request, LINES_NONE, guessing_for(request)));
 }

@@ -2,7 +2,17 @@
 #ifndef ASSEMBLE_ASSEMBLY_H
 #define ASSEMBLE_ASSEMBLY_H
 
+#include "assemble/assemble.h"
 #include "nasm/nasm.h"
+
+/* What the clues in a source may do to its format. All zeros is nothing. */
+typedef struct Guessing {
+    bool seeks_clues;
+    bool is_alone;       /* or else a source that may be 32-bit waits for the others to be read */
+    bool may_be_flat;    /* it may prove to be a DOS program or a boot sector... */
+    bool accepts_flat;   /* ...and is then assembled as one, not just named */
+    const AsmLink *link; /* NULL if it is only checked */
+} Guessing;
 
 typedef struct Assembly {
     Job *job;
@@ -12,6 +22,7 @@ typedef struct Assembly {
     Nasm *nasm;
     LineDetail line_detail;
     bool is_for_a_program; /* the object is linked or run, and never written */
+    Guessing guessing;
 
     /* These are made anew if the source must be read from scratch. */
     const Target *target;
@@ -20,6 +31,7 @@ typedef struct Assembly {
 
     NasmPass last_pass;
     PassOutcome outcome;
+    Clues clues;
     bool saw_origin; /* see AsmAssembly.flat_path */
     Frames *frames;  /* once they are analysed */
     Findings findings;
@@ -31,11 +43,16 @@ typedef struct Assembly {
  * runs the object asks for any. */
 Assembly *assembly_new(Job *job, const AsmAssembly *request, LineDetail line_detail);
 
+/* The same, for a source whose format may be worked out from its clues. */
+Assembly *assembly_guessing(Job *job, const AsmAssembly *request, LineDetail line_detail,
+                            Guessing guessing);
+
 /* Returns whether the object is whole. The messages are still held. */
 bool make_object(Assembly *assembly);
 
-/* flat.c: places the object's sections, and gives the image. */
+/* flat.c: each places the object's sections, and gives the image. */
 Pieces make_flat_binary(const Assembly *assembly);
+FlatProgram make_flat_program(const Assembly *assembly);
 
 /* dependencies.c: a rule for Make or Ninja that names every file read so far. */
 Span dependency_rule(const Assembly *assembly);

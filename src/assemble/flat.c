@@ -1,5 +1,6 @@
 /* A flat binary has no linker to come, so the driver finishes it: it takes the addresses that the
  * caller supplies, has the sections placed, and hands back the addresses that they were given. */
+#include "assemble/guess.h"
 #include "assemble/overwrite.h"
 #include "base/diagnostic.h"
 
@@ -87,6 +88,14 @@ static void write_map(const Assembly *assembly, const FlatImage *image, MapReque
     output_write(assembly->job, &output, &contents, 1, FILE_DATA);
 }
 
+static FlatImage place_sections(const Assembly *assembly) {
+    FlatImage image = flat_place(assembly->job, assembly->object);
+    core_check_flat_image(assembly->core, &image);
+    messages_flush(assembly->unit);
+    job_checkpoint(assembly->job);
+    return image;
+}
+
 Pieces make_flat_binary(const Assembly *assembly) {
     Job *job = assembly->job;
     const AsmFlatOptions *options = &assembly->request->flat;
@@ -97,10 +106,7 @@ Pieces make_flat_binary(const Assembly *assembly) {
     if (options->extern_count > 0)
         define_externs(assembly, options->externs, options->extern_count);
 
-    FlatImage image = flat_place(job, assembly->object);
-    core_check_flat_image(assembly->core, &image);
-    messages_flush(assembly->unit);
-    job_checkpoint(job);
+    FlatImage image = place_sections(assembly);
     Pieces pieces = flat_write(job, &image);
 
     MapRequest map = nasm_map_request(assembly->nasm);
@@ -109,4 +115,29 @@ Pieces make_flat_binary(const Assembly *assembly) {
     if (options->symbols)
         *options->symbols = list_symbols(job, &image, defined);
     return pieces;
+}
+
+FlatProgram make_flat_program(const Assembly *assembly) {
+    Job *job = assembly->job;
+    FlatImage image = place_sections(assembly);
+    Pieces pieces = flat_write(job, &image);
+    Bytes bytes = {0};
+    FOR_EACH (const Span, piece, &pieces)
+        VECTOR_APPEND(job, &bytes, piece->data, piece->size);
+
+    size_t count = assembly->object->sections.count;
+    uint64_t *addresses = ARENA_ARRAY(&job->arena, uint64_t, count);
+    uint64_t *offsets = ARENA_ARRAY(&job->arena, uint64_t, count);
+    for (SectionId id = 0; id < count; id++) {
+        addresses[id] = image.sections[id].run_address;
+        offsets[id] = image.sections[id].load_address - image.origin;
+    }
+    return (FlatProgram){
+        .kind = flat_kind_of(assembly),
+        .object = assembly->object,
+        .image = {bytes.items, bytes.count},
+        .origin = image.origin,
+        .section_addresses = addresses,
+        .section_offsets = offsets,
+    };
 }

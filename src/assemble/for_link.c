@@ -4,17 +4,20 @@
  * code that it reaches. There may be thousands, so each is assembled in a job that ends by keeping
  * only its object, its frame hints and the lines that a finding could quote.
  *
- * If nothing else says how wide the program is, its sources do. They are assembled as 64-bit, and
- * again as 32-bit if some have 32-bit code and none has 64-bit code. */
+ * If nothing else says how wide the program is, its sources do; see guess.c. A lone source decides
+ * for itself. Of several, those that may be 32-bit wait until the clues of all are in. */
 #include "assemble/assemble.h"
 #include "assemble/excerpt.h"
 #include "assemble/frames.h"
+#include "assemble/guess.h"
+#include "assemble/other_system.h"
 #include "base/team.h"
 #include "object/copy.h"
 
 typedef struct LinkSource {
-    bool is_done;      /* or else it is yet to be assembled in the present format */
-    uint8_t code_bits; /* as in PassOutcome */
+    bool is_done; /* or else it is yet to be assembled in the present format */
+    ClueSet clues;
+    const ClueLine *clue_lines; /* by Clue, if it has had to wait */
     Excerpt excerpt;
 } LinkSource;
 
@@ -24,7 +27,9 @@ typedef struct LinkSources {
     const AsmInput *inputs;
     size_t count;
     AsmFormat format;
-    bool may_narrow; /* the format may still change to its 32-bit sibling */
+    Guessing guessing;
+    FlatProgram *flat; /* NULL unless the caller can use one */
+    const char **paths;
     LinkSource *sources;
     Object **objects;
     FramePart *parts;
@@ -45,35 +50,53 @@ static const AsmAssembly *request_for(Job *job, const LinkSources *all, size_t i
     if (request.text && request.text_length == 0)
         request.text_length = strlen(request.text);
     request.source.format = all->format;
-    request.source.format_is_guess = false;
+    request.source.format_is_guess = all->guessing.may_be_flat;
     return arena_copy(&job->arena, &request, sizeof request);
 }
 
 /* Messages about a source that may be 32-bit must wait, since they may be due to the format. */
-static bool must_wait_for_format(const LinkSources *all, const Assembly *assembly) {
-    uint8_t code_bits = assembly->outcome.code_bits;
-    if (!all->may_narrow || (code_bits & 64))
+static bool must_wait_for_format(const Assembly *assembly) {
+    ClueSet clues = assembly->clues.found;
+    const Guessing *guessing = &assembly->guessing;
+    if (!guessing->seeks_clues || guessing->is_alone || has_clue(clues, CLUE_64_BITS))
         return false;
-    return (code_bits & 32) || assembly->unit->messages.held.count > 0;
+    return may_be_32_bit(clues) || assembly->unit->messages.held.count > 0;
 }
 
-/* Returns NULL if there is no new object: it has errors, must wait, or is there already. */
-static Assembly *assemble_source(Job *job, const LinkSources *all, size_t index, AsmGoal goal) {
+static void wait_for_format(LinkSource *source, const Assembly *assembly) {
+    ClueLine *lines = ARENA_ARRAY(&assembly->job->arena, ClueLine, CLUE_COUNT);
+    for (Clue clue = 0; clue < CLUE_COUNT; clue++)
+        lines[clue] = line_of_clue(assembly, clue);
+    source->clue_lines = lines;
+    source->is_done = false;
+}
+
+/* Returns NULL if there is no new object: it has errors, must wait, is flat, or is there already.
+ */
+static Assembly *assemble_source(Job *job, LinkSources *all, size_t index, AsmGoal goal) {
     LinkSource *source = &all->sources[index];
     if (source->is_done)
         return NULL;
     source->is_done = true;
-    Assembly *assembly =
-        assembly_new(job, request_for(job, all, index, goal), LINES_PLACES_AND_ORIGINS);
+    Assembly *assembly = assembly_guessing(job, request_for(job, all, index, goal),
+                                           LINES_PLACES_AND_ORIGINS, all->guessing);
     bool is_whole = make_object(assembly);
-    source->code_bits = assembly->outcome.code_bits;
-    if (must_wait_for_format(all, assembly)) {
-        source->is_done = false;
+    source->clues = assembly->clues.found;
+    if (must_wait_for_format(assembly)) {
+        wait_for_format(source, assembly);
         return NULL;
     }
+    if (all->guessing.is_alone)
+        all->format = assembly->target->format;
+    if (is_whole && all->link->kind != ASM_IMAGE_SHARED)
+        refuse_foreign_code(assembly, (AsmNames){all->paths, all->count});
     messages_flush(assembly->unit);
     if (!is_whole)
         return NULL;
+    if (all->flat && assembly->target->family == FAMILY_FLAT) {
+        *all->flat = make_flat_program(assembly);
+        return NULL;
+    }
     FOR_EACH (FoundFile *, found, &assembly->files.dependencies)
         if ((*found)->exists)
             VECTOR_PUSH(job, &assembly->object->sources, (*found)->file.id);
@@ -143,40 +166,80 @@ static bool is_any_waiting(const LinkSources *all) {
     return false;
 }
 
-static bool is_32_bit_program(const LinkSources *all) {
-    unsigned code_bits = 0;
+/* Those that have failed already have said why, and are not tried again. */
+static void start_again_as(LinkSources *all, const Target *target) {
+    all->format = target->format;
+    for (size_t i = 0; i < all->count; i++) {
+        if (all->objects[i])
+            all->sources[i] = (LinkSource){0};
+        all->objects[i] = NULL;
+    }
+}
+
+static void settle_format(Job *job, LinkSources *all) {
+    ClueSet clues = 0;
     for (size_t i = 0; i < all->count; i++)
-        code_bits |= all->sources[i].code_bits;
-    return (code_bits & 32) && !(code_bits & 64);
+        clues |= all->sources[i].clues;
+    Clue clue = clue_to_32_bits(clues, guess_setting(all->link, clues));
+    if (clue == CLUE_COUNT)
+        return;
+    const LinkSource *witness = all->sources;
+    while (!has_clue(witness->clues, clue))
+        witness++;
+    const Target *narrow = target_sibling(target_of(all->format), 32);
+    note_32_bit_guess(job, narrow, clue, witness->clue_lines[clue]);
+    start_again_as(all, narrow);
 }
 
 static void assemble_all(Job *job, LinkSources *all, TeamTask *task) {
     team_run(job, all->count, SIZE_MAX, MEMORY_KEPT, task, all);
     if (!is_any_waiting(all))
         return;
-    all->may_narrow = false;
-    if (job->error_count == 0 && is_32_bit_program(all)) {
-        all->format = target_sibling(target_of(all->format), 32)->format;
-        for (size_t i = 0; i < all->count; i++) {
-            all->sources[i] = (LinkSource){0};
-            all->objects[i] = NULL;
-        }
-    }
+    settle_format(job, all);
+    all->guessing = (Guessing){0};
     team_run(job, all->count, SIZE_MAX, MEMORY_KEPT, task, all);
 }
 
-Object **assemble_for_link(Job *job, const AsmLink *link, const AsmInput *inputs, size_t count,
-                           AsmFormat *format, bool is_guess) {
+/* Whoever says where the code goes or starts may well mean to link a boot sector. */
+static bool is_ordinary_program(const AsmLink *link) {
+    for (size_t i = 0; i < link->input_count; i++)
+        if (link->inputs[i].kind == ASM_INPUT_SCRIPT)
+            return false;
+    return link->kind != ASM_IMAGE_SHARED && !link->entry && !link->has_base &&
+           !link->elf.is_flat && link->elf.section_start_count == 0;
+}
+
+static Guessing guessing_in_link(const LinkSources *all, bool is_guess) {
+    const Target *target = target_of(all->format);
+    bool may_narrow = is_guess && target->bits == 64;
+    bool is_alone = all->count == 1;
+    return (Guessing){
+        .seeks_clues = may_narrow || target->family == FAMILY_FLAT,
+        .is_alone = is_alone,
+        .may_be_flat = may_narrow && is_alone && is_ordinary_program(all->link),
+        .accepts_flat = all->flat != NULL,
+        .link = all->link,
+    };
+}
+
+Object **assemble_for_running(Job *job, const AsmLink *link, const AsmInput *inputs, size_t count,
+                              AsmFormat *format, bool is_guess, FlatProgram *flat) {
+    if (flat)
+        *flat = (FlatProgram){0};
     LinkSources all = {
         .link = link,
         .inputs = inputs,
         .count = count,
         .format = *format,
-        .may_narrow = is_guess && target_of(*format)->bits == 64,
+        .flat = count == 1 ? flat : NULL,
+        .paths = ARENA_ARRAY(&job->arena, const char *, count),
         .sources = ARENA_ARRAY(&job->arena, LinkSource, count),
         .objects = ARENA_ARRAY(&job->arena, Object *, count),
         .parts = ARENA_ARRAY(&job->arena, FramePart, count),
     };
+    all.guessing = guessing_in_link(&all, is_guess);
+    for (size_t i = 0; i < count; i++)
+        all.paths[i] = inputs[i].name;
     /* For one source, the analysis that gives its unwind tables usually serves the checks too. */
     if (count == 1 && !frames_link_changes_rules(link)) {
         assemble_all(job, &all, assemble_and_check);
@@ -187,4 +250,9 @@ Object **assemble_for_link(Job *job, const AsmLink *link, const AsmInput *inputs
     }
     *format = all.format;
     return all.objects;
+}
+
+Object **assemble_for_link(Job *job, const AsmLink *link, const AsmInput *inputs, size_t count,
+                           AsmFormat *format, bool is_guess) {
+    return assemble_for_running(job, link, inputs, count, format, is_guess, NULL);
 }

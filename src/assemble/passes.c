@@ -1,10 +1,11 @@
 /* Reads the source as often as it takes, and then has the object made. Usually that is once:
  *
- *     read -+-> read again as a flat binary    if `org` shows that the format was misguessed
+ *     read -+-> read again in another format   if `org` or its clues show that it was misguessed
  *           +-> read again with hindsight      if that would explain the errors better
  *           +-> reread until no label moves    if a RereadReason has been given */
 #include "assemble/assembly.h"
 #include "assemble/frames.h"
+#include "assemble/guess.h"
 #include "assemble/overwrite.h"
 
 /* All the passes together may read this many times as many lines as one may. */
@@ -21,7 +22,10 @@ static SymbolDetail symbol_detail_for(const Assembly *assembly, const Target *ta
     return target->family == FAMILY_ELF ? SYMBOLS_MARKED_AS_BY_NASM : SYMBOLS_AS_DECLARED;
 }
 
-static void start_core(Assembly *assembly, AsmFormat format, const Core *earlier_reading) {
+typedef enum ClueWish { IGNORE_CLUES, SEEK_CLUES } ClueWish;
+
+static void start_core(Assembly *assembly, AsmFormat format, ClueWish wish,
+                       const Core *earlier_reading) {
     static const X86Optimization levels[] = {
         [ASM_OPTIMIZE_FULLY] = X86_OX, [ASM_OPTIMIZE_O1] = X86_O1, [ASM_OPTIMIZE_O0] = X86_O0};
     const AsmSourceOptions *source = &assembly->request->source;
@@ -31,6 +35,7 @@ static void start_core(Assembly *assembly, AsmFormat format, const Core *earlier
         .path = assembly->request->path,
         .optimization = levels[source->optimization],
         .symbol_detail = symbol_detail_for(assembly, target),
+        .seeks_clues = wish == SEEK_CLUES && assembly->guessing.seeks_clues,
         .earlier_reading = earlier_reading,
     };
     assembly->target = target;
@@ -48,11 +53,13 @@ static LineDetail line_detail_for(const AsmAssembly *request) {
     return LINES_NONE;
 }
 
-Assembly *assembly_new(Job *job, const AsmAssembly *request, LineDetail line_detail) {
+Assembly *assembly_guessing(Job *job, const AsmAssembly *request, LineDetail line_detail,
+                            Guessing guessing) {
     const AsmSourceOptions *options = &request->source;
     Assembly *assembly = ARENA_NEW(&job->arena, Assembly);
     assembly->job = job;
     assembly->request = request;
+    assembly->guessing = guessing;
     assembly->unit = unit_new(job, options->nasm_rules);
     assembly->is_for_a_program = line_detail != LINES_NONE;
     assembly->line_detail = MAX(line_detail, line_detail_for(request));
@@ -66,8 +73,12 @@ Assembly *assembly_new(Job *job, const AsmAssembly *request, LineDetail line_det
     ViewId source =
         files_open_main(&assembly->files, request->path, request->text, request->text_length);
     assembly->nasm = nasm_new(request, &assembly->files, source, assembly->line_detail);
-    start_core(assembly, options->format, NULL);
+    start_core(assembly, options->format, SEEK_CLUES, NULL);
     return assembly;
+}
+
+Assembly *assembly_new(Job *job, const AsmAssembly *request, LineDetail line_detail) {
+    return assembly_guessing(job, request, line_detail, (Guessing){0});
 }
 
 static bool has_certain_errors(const Assembly *assembly) {
@@ -82,17 +93,80 @@ static void read_source(Assembly *assembly, bool is_last_pass) {
     assembly->saw_origin |= assembly->last_pass.saw_origin;
 }
 
-static void read_first_pass(Assembly *assembly) {
+/* Settling the format */
+
+static void read_for_clues(Assembly *assembly) {
     read_source(assembly, false);
-    if (assembly->saw_origin && assembly->request->source.format_is_guess) {
-        start_core(assembly, ASM_FORMAT_BIN, NULL);
-        read_source(assembly, false);
-    }
-    if (assembly->outcome.wants_hindsight && has_certain_errors(assembly)) {
-        start_core(assembly, assembly->target->format, assembly->core);
-        read_source(assembly, false);
-    }
+    if (assembly->guessing.seeks_clues)
+        assembly->clues = core_clues(assembly->core);
 }
+
+static void read_as_flat(Assembly *assembly) {
+    start_core(assembly, ASM_FORMAT_BIN, SEEK_CLUES, NULL);
+    read_for_clues(assembly);
+}
+
+static void read_as(Assembly *assembly, const Target *target) {
+    start_core(assembly, target->format, IGNORE_CLUES, NULL);
+    read_source(assembly, false);
+}
+
+/* 16-bit code can be checked, and with a global name it can be linked, as a part of some system. */
+static bool is_of_use_as_object(const Assembly *assembly) {
+    ClueSet clues = assembly->clues.found;
+    if (assembly->saw_origin || !has_clue(clues, CLUE_BITS_16))
+        return false;
+    return !assembly->guessing.link || has_clue(clues, CLUE_HAS_GLOBAL);
+}
+
+/* Deals with a DOS program, a boot sector, or anything else that has `org`. */
+static void settle_flatness(Assembly *assembly) {
+    const Guessing *guessing = &assembly->guessing;
+    bool has_origin = assembly->saw_origin && assembly->request->source.format_is_guess;
+    bool is_flat = guessing->may_be_flat && (has_origin || looks_flat(assembly->clues.found));
+    if (has_origin || (is_flat && guessing->accepts_flat))
+        read_as_flat(assembly);
+    if (!is_flat || guessing->accepts_flat)
+        return;
+    report_flat_program(assembly, is_of_use_as_object(assembly) ? ASM_WARNING : ASM_ERROR);
+    job_checkpoint(assembly->job);
+}
+
+/* Returns false if that is for the other sources of a link to say too. */
+static bool settle_width(Assembly *assembly) {
+    ClueSet clues = assembly->clues.found;
+    Clue clue = CLUE_COUNT;
+    if (may_be_32_bit(clues)) {
+        if (!assembly->guessing.is_alone)
+            return false;
+        clue = clue_to_32_bits(clues, guess_setting(assembly->guessing.link, clues));
+    }
+    if (clue != CLUE_COUNT) {
+        const Target *narrow = target_sibling(assembly->target, 32);
+        note_32_bit_guess(assembly->job, narrow, clue, line_of_clue(assembly, clue));
+        read_as(assembly, narrow);
+    } else if (has_clue(clues, CLUE_NOT_IN_64_BITS)) {
+        read_as(assembly, assembly->target); /* for the errors that were held back */
+    }
+    return true;
+}
+
+/* Returns false if the format is not settled. */
+static bool read_first_pass(Assembly *assembly) {
+    read_for_clues(assembly);
+    if (assembly->target->family != FAMILY_FLAT)
+        settle_flatness(assembly);
+    bool may_narrow = assembly->guessing.seeks_clues && assembly->target->bits == 64;
+    if (may_narrow && !settle_width(assembly))
+        return false;
+    if (assembly->outcome.wants_hindsight && has_certain_errors(assembly)) {
+        start_core(assembly, assembly->target->format, IGNORE_CLUES, assembly->core);
+        read_source(assembly, false);
+    }
+    return true;
+}
+
+/* Later passes */
 
 typedef struct WorkDone {
     uint32_t passes;
@@ -116,9 +190,8 @@ static void reread_until_settled(Assembly *assembly, WorkDone *done, bool is_las
         reread(assembly, done, is_last_pass);
 }
 
-static void read_all_passes(Assembly *assembly) {
+static void read_later_passes(Assembly *assembly) {
     WorkDone done = {0};
-    read_first_pass(assembly);
     reread_until_settled(assembly, &done, false);
     if (assembly->last_pass.asked_for_pass && !has_certain_errors(assembly)) {
         reread(assembly, &done, true);
@@ -128,7 +201,9 @@ static void read_all_passes(Assembly *assembly) {
 
 bool make_object(Assembly *assembly) {
     const Messages *messages = &assembly->unit->messages;
-    read_all_passes(assembly);
+    if (!read_first_pass(assembly))
+        return false;
+    read_later_passes(assembly);
     nasm_check_names(assembly->nasm);
     if (messages->error_count > 0)
         return false;

@@ -51,6 +51,7 @@ static void forget_records(Core *core) {
 void core_begin_pass(Core *core) {
     core->pass++;
     core->labels_moved = false;
+    core->is_seeking_clues = core->options.seeks_clues && !is_rereading(core);
     core->outcome = (PassOutcome){0};
     X86Mode mode = {core->options.target->bits,
                     .optimization = (uint8_t)core->options.optimization};

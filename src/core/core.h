@@ -10,6 +10,7 @@
 #ifndef CORE_CORE_H
 #define CORE_CORE_H
 
+#include "core/clues.h"
 #include "object/debug.h"
 #include "object/flat/flat.h"
 #include "object/target.h"
@@ -33,6 +34,7 @@ typedef struct CoreOptions {
     const char *path;
     X86Optimization optimization;
     SymbolDetail symbol_detail;
+    bool seeks_clues;            /* in the first pass; see core_clues */
     const Core *earlier_reading; /* see PassOutcome.wants_hindsight; or NULL */
 } CoreOptions;
 
@@ -61,7 +63,6 @@ typedef struct PassOutcome {
     bool has_settled;        /* another pass would change nothing */
     unsigned reread_reasons; /* RereadReason */
     bool wants_hindsight;    /* a new core that is given this one would explain the errors better */
-    uint8_t code_bits;       /* 16, 32 and 64 together, for each mode that has an instruction */
 } PassOutcome;
 
 Core *core_new(Unit *unit, CoreOptions options);
@@ -70,6 +71,9 @@ Object *core_object(Core *core);
 void core_begin_pass(Core *core);
 void core_request_reread(Core *core, RereadReason reason);
 PassOutcome core_end_pass(Core *core);
+/* After the first pass. With CLUE_NOT_IN_64_BITS the code is not whole, and only a new core can
+ * finish it. */
+Clues core_clues(const Core *core);
 /* Lays the sections out and completes the object. Every label in use must be defined or imported.
  */
 void core_finish(Core *core);

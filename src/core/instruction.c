@@ -6,6 +6,7 @@
 #include "core/branch.h"
 #include "core/relocate.h"
 #include "core/section.h"
+#include "core/seek_clues.h"
 
 static PendingField pending_field(const Instruction *instruction, const X86Encoding *encoding,
                                   size_t index) {
@@ -148,12 +149,15 @@ static COLD bool emit_unencodable(Core *core, const Instruction *instruction) {
         defer_instruction(core, instruction);
         return true;
     }
+    if (core->is_seeking_clues && take_as_32_bit_clue(core, instruction))
+        return true;
     report_unencodable(core, instruction, line_code(core), &core->settings.mode);
     return false;
 }
 
 bool core_emit_instruction(Core *core, Instruction *instruction) {
-    core->outcome.code_bits |= core->settings.mode.bits;
+    if (UNLIKELY(core->is_seeking_clues))
+        seek_clues_in(core, instruction);
     X86Encoding encoding;
     if (UNLIKELY(!x86_encode(&instruction->x86, &core->settings.mode, &encoding)))
         return emit_unencodable(core, instruction);

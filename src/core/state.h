@@ -111,6 +111,13 @@ typedef struct PlaceNote {
     DataContents contents;
 } PlaceNote;
 
+/* What seek_clues.c remembers of earlier instructions. */
+typedef struct ClueSearch {
+    bool ebp_is_ordinary; /* it has been given some value other than esp */
+    bool has_just_pushed;
+    bool has_set_argument; /* the register in which 64-bit code passes the first */
+} ClueSearch;
+
 struct Core {
     Job *job;
     Unit *unit;
@@ -141,6 +148,10 @@ struct Core {
     uint32_t pass;     /* counted from 1 */
     bool labels_moved; /* in this pass, or in this sweep of layout */
     PassOutcome outcome;
+
+    bool is_seeking_clues;
+    ClueSearch clue_search;
+    Clues clues;
 };
 
 /* From the second pass on, the passes are the layout: each sees the labels of the one before. */

@@ -39,6 +39,13 @@ enum { MOST_EXPLAINED = 20 };
 /* Adds a note on why `name` may be undefined. Returns false if there is no likely cause. */
 bool explain_missing_name(Linker *linker, Text name);
 
+/* For a link that is about to fail for want of a name. If that is because the program is for macOS
+ * or Windows, says so instead, and abandons the job. */
+COLD void refuse_foreign_program(Linker *linker);
+
+/* Adds a note on the systems where C's `printf` is `_printf`. */
+COLD void explain_c_underscores(Linker *linker);
+
 /* Reports that there is no entry point, or that it is not in code. Either would crash at once. */
 void check_entry_point(Linker *linker, const LinkSymbol *entry);
 

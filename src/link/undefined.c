@@ -1,6 +1,8 @@
 /* Undefined symbols: each is reported once, with the files that use it and the likeliest cause. */
 #include "base/diagnostic.h"
 #include "link/link_errors.h"
+#include "link/search.h"
+#include "object/foreign.h"
 
 enum { MOST_FILES_SHOWN = 10 };
 
@@ -29,9 +31,15 @@ static void report_cause(Linker *linker, Text name) {
     linker->last_advice = advice;
 }
 
+/* As `_printf` is, where the C library has `printf`. */
+static bool is_underscored_library_name(Linker *linker, Text name) {
+    return has_c_underscore(name) && library_offering(linker, text_from(name, 1));
+}
+
 void explain_undefined_symbols(Linker *linker) {
     if (linker->undefined_uses.count == 0)
         return;
+    refuse_foreign_program(linker);
     /* Atoms count up, so the symbols come out in the order of their first uses. */
     Atoms names = atoms_new(linker->job, 0);
     VECTOR(FirstUses) by_name = {0};
@@ -44,13 +52,18 @@ void explain_undefined_symbols(Linker *linker) {
     }
 
     size_t reported = 0;
+    bool has_underscores = false;
     FOR_EACH (const FirstUses, uses, &by_name) {
         if (uses->count == 0)
             continue;
         Text name = uses->items[0]->symbol->symbol->name;
         report_uses(linker, name, uses);
-        if (reported < MOST_EXPLAINED)
+        if (reported < MOST_EXPLAINED) {
             report_cause(linker, name);
+            has_underscores |= is_underscored_library_name(linker, name);
+        }
         reported++;
     }
+    if (has_underscores)
+        explain_c_underscores(linker);
 }

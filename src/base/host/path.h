@@ -18,6 +18,12 @@ static inline const char *path_extension(const char *path) {
     return dot ? dot : path + strlen(path);
 }
 
+/* The name, less its extension. */
+static inline Text path_stem(const char *path) {
+    const char *name = path_name(path);
+    return (Text){name, (size_t)(path_extension(path) - name)};
+}
+
 bool path_is_absolute(const char *path);
 
 #endif

@@ -4,6 +4,7 @@
 #include "link/layout.h"
 #include "link/link_errors.h"
 #include "link/resolve.h"
+#include "object/foreign.h"
 
 /* Other systems' linkers start at these names, and lessons for those use them. */
 static bool explain_foreign_entry(Linker *linker) {
@@ -18,6 +19,8 @@ static bool explain_foreign_entry(Linker *linker) {
         report(linker->job, ASM_NOTE, symbol->input->object->path,
                "this defines '%.*s': rename it '%.*s'", TEXT_ARGS(entries[i].written),
                TEXT_ARGS(entries[i].meant));
+        if (has_c_underscore(entries[i].written))
+            explain_c_underscores(linker);
         return true;
     }
     return false;
@@ -33,6 +36,7 @@ void elf_check_entry(ElfLink *elf) {
         check_entry_point(linker, linker->entry);
         return;
     }
+    refuse_foreign_program(linker);
     if (options->gnu_rules)
         report(elf->job, warning_severity(linker), NULL,
                "'_start' is not defined, so the program starts at the beginning of .text");

@@ -1,6 +1,7 @@
-/* Asks the loader for the modules that it has loaded. */
+/* Asks the loader for the modules that it has loaded, and looks for the other loaders. */
 #include "base/host/c_library.h"
 
+#include "base/host/files.h"
 #include "base/host/path.h"
 
 #include <link.h>
@@ -20,4 +21,8 @@ const char *running_glibc_path(void) {
     const char *path = NULL;
     dl_iterate_phdr(look_for_glibc, &path);
     return path;
+}
+
+bool has_32_bit_c_library(void) {
+    return !file_is_missing("/lib/ld-linux.so.2") || !file_is_missing("/lib/ld-musl-i386.so.1");
 }

@@ -1,0 +1,293 @@
+/* Some programs for other systems link without complaint, and then crash. What gives them away is
+ * how they call their system, so this decodes the lines before each `syscall`, and the program's
+ * opening: the instructions from its entry point up to the first that may go elsewhere. There,
+ * a register that has not been set surely holds no argument. */
+#include "assemble/other_system.h"
+
+#include "base/diagnostic.h"
+#include "object/foreign.h"
+#include "x86/decode.h"
+
+#include <inttypes.h>
+
+enum { LONGEST_OPENING = 32, MOST_LINES_BEFORE_SYSCALL = 12 };
+
+/* Reading code */
+
+static bool decode_at(const Object *object, SectionId id, uint64_t offset, unsigned bits,
+                      X86Decoded *decoded) {
+    const Section *section = &object->sections.items[id];
+    if (!section->bytes || offset >= section->size)
+        return false;
+    return x86_decode((Span){section->bytes + offset, section->size - offset}, bits, decoded);
+}
+
+/* A bit for each general register, by number. */
+static uint32_t registers_written(const X86Decoded *decoded) {
+    uint32_t written = x86_effects_of(decoded)->writes;
+    for (unsigned i = 0; i < decoded->operand_count; i++) {
+        const X86DecodedOperand *operand = &decoded->operands[i];
+        if (operand->kind == X86_REGISTER && (operand->access & X86_WRITES) &&
+            x86_is_general_class(x86_registers[operand->reg].class))
+            written |= 1U << x86_whole_number(operand->reg);
+    }
+    return written;
+}
+
+static bool includes_register(uint32_t registers, unsigned number) {
+    return registers & (1U << number);
+}
+
+/* The N of `MNEMONIC register, N`, or -1 if the instruction is another. */
+static int64_t constant_of(const X86Decoded *decoded, X86Mnemonic mnemonic, unsigned number) {
+    bool is_match = decoded->mnemonic == mnemonic && decoded->operands[1].kind == X86_IMMEDIATE &&
+                    includes_register(registers_written(decoded), number);
+    return is_match ? decoded->operands[1].value : -1;
+}
+
+/* NULL unless the object is where a program starts, on some system. */
+static const Symbol *find_entry(const Object *object) {
+    static const char names[][8] = {"_start", "start", "main", "_main"};
+    FOR_EACH (const Symbol, symbol, &object->symbols) {
+        if (symbol->binding == BINDING_LOCAL || symbol->section >= object->sections.count)
+            continue;
+        for (size_t i = 0; i < COUNT_OF(names); i++)
+            if (text_equal(symbol->name, text_of(names[i])))
+                return symbol;
+    }
+    return NULL;
+}
+
+static const char *advice_on_entry(const Symbol *entry) {
+    if (text_equal(entry->name, TEXT("start")))
+        return "rename 'start' to '_start', and ";
+    return text_equal(entry->name, TEXT("_main")) ? "rename '_main' to 'main', and " : "";
+}
+
+/* The numbers of macOS's system calls */
+
+enum { MACOS_CALL_CLASS = 0x2000000, MACOS_CALL_LIMIT = MACOS_CALL_CLASS + 0x1000 };
+
+static bool is_syscall(const Object *object, const SourceLine *line) {
+    static const uint8_t opcode[] = {0x0f, 0x05};
+    const Section *section = &object->sections.items[line->section];
+    return line->bits == 64 && section->bytes && line->offset + sizeof opcode <= section->size &&
+           memcmp(section->bytes + line->offset, opcode, sizeof opcode) == 0;
+}
+
+/* The number that the lines before a `syscall` put in rax, or -1 if they do not show it. */
+static int64_t call_number_at(const Object *object, const SourceLine *call) {
+    size_t reach = MIN((size_t)(call - object->lines.items), MOST_LINES_BEFORE_SYSCALL);
+    for (size_t back = 1; back <= reach; back++) {
+        const SourceLine *line = call - back;
+        X86Decoded decoded;
+        if (line->section != call->section || line->bits != 64 ||
+            !decode_at(object, line->section, line->offset, 64, &decoded) ||
+            x86_flow_of(&decoded) != X86_FLOW_NEXT)
+            return -1;
+        if (includes_register(registers_written(&decoded), X86_NUMBER_AX))
+            return constant_of(&decoded, X86_MOV, X86_NUMBER_AX);
+    }
+    return -1;
+}
+
+/* A program that has other numbers too may choose between them as it runs. */
+static ForeignSign sign_in_call_numbers(Job *job, const Object *object, const Symbol *entry) {
+    const SourceLine *first = NULL;
+    FOR_EACH (const SourceLine, line, &object->lines) {
+        int64_t number = is_syscall(object, line) ? call_number_at(object, line) : -1;
+        if (number == -1)
+            continue;
+        if (number < MACOS_CALL_CLASS || number >= MACOS_CALL_LIMIT)
+            return (ForeignSign){FOREIGN_NONE};
+        if (!first)
+            first = line;
+    }
+    if (!first)
+        return (ForeignSign){FOREIGN_NONE};
+    Text reason = text_format(&job->arena, "it makes system call %#" PRIx64,
+                              (uint64_t)call_number_at(object, first));
+    Text change = text_format(&job->arena,
+                              "%suse Linux's numbers: 0 for read (0x2000003), 1 for write "
+                              "(0x2000004) and 60 for exit (0x2000001)",
+                              advice_on_entry(entry));
+    return (ForeignSign){FOREIGN_MACOS, first->file, first->line, reason.data, change.data};
+}
+
+/* The opening */
+
+typedef struct Opening {
+    uint32_t written;    /* as from registers_written */
+    int64_t eax;         /* -1 unless it is known */
+    uint64_t stack_used; /* in bytes */
+    uint64_t end;        /* the offset of `last` */
+    X86Decoded last;     /* the first instruction that may go elsewhere */
+} Opening;
+
+static void extend_opening(Opening *opening, unsigned bits) {
+    const X86Decoded *decoded = &opening->last;
+    uint32_t written = registers_written(decoded);
+    opening->written |= written;
+    if (includes_register(written, X86_NUMBER_AX))
+        opening->eax = constant_of(decoded, X86_MOV, X86_NUMBER_AX);
+    int64_t reserved = constant_of(decoded, X86_SUB, X86_NUMBER_SP);
+    if (reserved > 0)
+        opening->stack_used += (uint64_t)reserved;
+    if (decoded->mnemonic == X86_PUSH)
+        opening->stack_used += bits / 8;
+    opening->end += decoded->length;
+}
+
+/* Returns false if no end is in sight. */
+static bool read_opening(const Object *object, const Symbol *entry, Opening *opening) {
+    unsigned bits = target_of(object->format)->bits;
+    *opening = (Opening){.eax = -1, .end = entry->value};
+    for (unsigned count = 0; count < LONGEST_OPENING; count++) {
+        if (!decode_at(object, entry->section, opening->end, bits, &opening->last))
+            return false;
+        if (x86_flow_of(&opening->last) != X86_FLOW_NEXT)
+            return true;
+        extend_opening(opening, bits);
+    }
+    return false;
+}
+
+static ForeignSign sign_at(const Object *object, SectionId section, uint64_t offset) {
+    ForeignSign sign = {.file = object->path};
+    FOR_EACH (const SourceLine, line, &object->lines) {
+        if (line->section == section && line->offset <= offset) {
+            sign.file = line->file;
+            sign.line = line->line;
+        }
+    }
+    return sign;
+}
+
+/* The name of what the opening ends by calling, if a relocation gives it. */
+static Text callee_of(const Object *object, const Symbol *entry, const Opening *opening) {
+    FOR_EACH (const Relocation, relocation, &object->sections.items[entry->section].relocations) {
+        bool is_within = relocation->offset - opening->end < opening->last.length;
+        if (is_within && relocation->symbol != NO_SYMBOL)
+            return object->symbols.items[relocation->symbol].name;
+    }
+    return TEXT("");
+}
+
+/* Each of these would take whatever is in rdi for a pointer. */
+static bool takes_a_string(Text function) {
+    return text_equal(function, TEXT("printf")) || text_equal(function, TEXT("puts")) ||
+           text_equal(function, TEXT("scanf"));
+}
+
+static ForeignSign sign_of_win64_call(Job *job, const Object *object, const Symbol *entry,
+                                      const Opening *opening) {
+    enum { SHADOW_SPACE = 32 };
+    if (x86_flow_of(&opening->last) != X86_FLOW_CALL || opening->stack_used < SHADOW_SPACE ||
+        !includes_register(opening->written, X86_NUMBER_CX) ||
+        includes_register(opening->written, X86_NUMBER_DI))
+        return (ForeignSign){FOREIGN_NONE};
+    Text callee = callee_of(object, entry, opening);
+    if (!takes_a_string(callee))
+        return (ForeignSign){FOREIGN_NONE};
+    ForeignSign sign = sign_at(object, entry->section, opening->end);
+    sign.system = FOREIGN_WINDOWS;
+    sign.reason =
+        text_format(&job->arena, "it gives '%.*s' its first argument in rcx", TEXT_ARGS(callee))
+            .data;
+    sign.for_linux = "pass the arguments in rdi, rsi, rdx, rcx, r8 and r9";
+    return sign;
+}
+
+static bool is_int_80(const X86Decoded *decoded) {
+    return decoded->mnemonic == X86_INT && (uint8_t)decoded->operands[0].value == 0x80;
+}
+
+/* The kernel passes over a return address, so the `int` is often a routine of its own. */
+static bool calls_int_80(const Object *object, const Symbol *entry, const Opening *opening) {
+    const X86DecodedOperand *target = x86_relative_operand(&opening->last);
+    if (x86_flow_of(&opening->last) != X86_FLOW_CALL || !target ||
+        callee_of(object, entry, opening).length > 0)
+        return false;
+    uint64_t offset = x86_target_of(&opening->last, target, opening->end);
+    X86Decoded first;
+    return decode_at(object, entry->section, offset, 32, &first) && is_int_80(&first);
+}
+
+/* `read` and `write` have the same numbers on Linux, where they want a buffer in ecx. */
+static ForeignSign sign_of_bsd_call(Job *job, const Object *object, const Symbol *entry,
+                                    const Opening *opening) {
+    enum { CALL_READ = 3, CALL_WRITE = 4, ARGUMENTS_SIZE = 12 };
+    bool is_transfer = opening->eax == CALL_READ || opening->eax == CALL_WRITE;
+    if (!is_transfer || opening->stack_used < ARGUMENTS_SIZE ||
+        includes_register(opening->written, X86_NUMBER_CX))
+        return (ForeignSign){FOREIGN_NONE};
+    bool is_padded = is_int_80(&opening->last) && opening->stack_used > ARGUMENTS_SIZE;
+    if (!is_padded && !calls_int_80(object, entry, opening))
+        return (ForeignSign){FOREIGN_NONE};
+    ForeignSign sign = sign_at(object, entry->section, opening->end);
+    sign.system = FOREIGN_MACOS;
+    sign.reason = "it pushes the arguments of 'int 0x80', as programs for the BSDs do too";
+    sign.for_linux =
+        text_format(&job->arena, "%spass the arguments in ebx, ecx and edx", advice_on_entry(entry))
+            .data;
+    return sign;
+}
+
+/* Verdicts */
+
+static ForeignSign sign_in_code(Job *job, const Object *object) {
+    const Symbol *entry = find_entry(object);
+    if (!entry)
+        return (ForeignSign){FOREIGN_NONE};
+    bool is_64_bit = target_of(object->format)->bits == 64;
+    ForeignSign sign = {FOREIGN_NONE};
+    Opening opening;
+    if (read_opening(object, entry, &opening))
+        sign = is_64_bit ? sign_of_win64_call(job, object, entry, &opening)
+                         : sign_of_bsd_call(job, object, entry, &opening);
+    if (sign.system == FOREIGN_NONE && is_64_bit)
+        return sign_in_call_numbers(job, object, entry);
+    return sign;
+}
+
+static ForeignSign sign_in_names(Job *job, const Object *object) {
+    ForeignSign best = {FOREIGN_NONE};
+    FOR_EACH (const Symbol, symbol, &object->symbols)
+        best = surer_foreign_sign(best, foreign_sign_of(job, object, symbol));
+    return best;
+}
+
+static bool is_taken_for_linux(const Assembly *assembly) {
+    return !assembly->request->source.format_name && assembly->target->system == SYSTEM_UNIX;
+}
+
+void refuse_foreign_code(const Assembly *assembly, AsmNames sources) {
+    if (!is_taken_for_linux(assembly))
+        return;
+    ForeignSign sign = sign_in_code(assembly->job, assembly->object);
+    if (sign.system == FOREIGN_NONE)
+        return;
+    report_foreign_program(assembly->job, ASM_ERROR, &sign, sources);
+    job_abandon(assembly->job, ASM_FAILED);
+}
+
+/* The findings would be false, unless the program differs from Linux's only in its underscores. */
+void name_foreign_source(const Assembly *assembly) {
+    if (!is_taken_for_linux(assembly))
+        return;
+    Job *job = assembly->job;
+    const char *path = assembly->request->path;
+    ForeignSign in_code = sign_in_code(job, assembly->object);
+    ForeignSign sign = surer_foreign_sign(in_code, sign_in_names(job, assembly->object));
+    if (sign.system == FOREIGN_NONE)
+        return;
+    bool can_be_checked = in_code.system == FOREIGN_NONE && sign.system != FOREIGN_WINDOWS;
+    AsmSeverity severity = can_be_checked ? ASM_WARNING : ASM_ERROR;
+    report_foreign_program(job, severity, &sign, (AsmNames){&path, 1});
+    if (sign.system != FOREIGN_MACOS) {
+        const Target *windows = target_sibling(target_of(ASM_FORMAT_WIN64), assembly->target->bits);
+        report(job, ASM_NOTE, NULL, "check it for Windows with 'asm check -f %s %s'", windows->name,
+               path);
+    }
+    job_checkpoint(job);
+}
