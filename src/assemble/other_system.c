@@ -22,6 +22,22 @@ static bool decode_at(const Object *object, SectionId id, uint64_t offset, unsig
     return x86_decode((Span){section->bytes + offset, section->size - offset}, bits, decoded);
 }
 
+/* The line that made a byte, or NULL. The lines are in order of section and then of offset. */
+static const SourceLine *line_that_made(const Object *object, SectionId section, uint64_t offset) {
+    const SourceLine *lines = object->lines.items;
+    size_t low = 0;
+    size_t high = object->lines.count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        const SourceLine *line = &lines[middle];
+        if (line->section < section || (line->section == section && line->offset <= offset))
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low > 0 && lines[low - 1].section == section ? &lines[low - 1] : NULL;
+}
+
 /* A bit for each general register, by number. */
 static uint32_t registers_written(const X86Decoded *decoded) {
     uint32_t written = x86_effects_of(decoded)->writes;
@@ -68,11 +84,22 @@ static const char *advice_on_entry(const Symbol *entry) {
 
 enum { MACOS_CALL_CLASS = 0x2000000, MACOS_CALL_LIMIT = MACOS_CALL_CLASS + 0x1000 };
 
-static bool is_syscall(const Object *object, const SourceLine *line) {
-    static const uint8_t opcode[] = {0x0f, 0x05};
-    const Section *section = &object->sections.items[line->section];
-    return line->bits == 64 && section->bytes && line->offset + sizeof opcode <= section->size &&
-           memcmp(section->bytes + line->offset, opcode, sizeof opcode) == 0;
+/* The line of the next `syscall` from `*offset` on, which is moved past it; or NULL. Looking for
+ * its last byte is much faster than looking at every line. */
+static const SourceLine *next_syscall(const Object *object, SectionId id, uint64_t *offset) {
+    enum { FIRST_BYTE = 0x0f, LAST_BYTE = 0x05, LENGTH = 2 };
+    const Section *section = &object->sections.items[id];
+    for (;;) {
+        const uint8_t *last = memchr(section->bytes + *offset, LAST_BYTE, section->size - *offset);
+        if (!last)
+            return NULL;
+        *offset = (uint64_t)(last + 1 - section->bytes);
+        if (*offset < LENGTH || last[-1] != FIRST_BYTE)
+            continue;
+        const SourceLine *line = line_that_made(object, id, *offset - LENGTH);
+        if (line && line->offset == *offset - LENGTH && line->bits == 64)
+            return line;
+    }
 }
 
 /* The number that the lines before a `syscall` put in rax, or -1 if they do not show it. */
@@ -94,17 +121,19 @@ static int64_t call_number_at(const Object *object, const SourceLine *call) {
 /* A program that has other numbers too may choose between them as it runs. */
 static ForeignSign sign_in_call_numbers(Job *job, const Object *object, const Symbol *entry) {
     const SourceLine *first = NULL;
-    FOR_EACH (const SourceLine, line, &object->lines) {
-        int64_t number = is_syscall(object, line) ? call_number_at(object, line) : -1;
+    uint64_t offset = 0;
+    const SourceLine *line = next_syscall(object, entry->section, &offset);
+    for (; line; line = next_syscall(object, entry->section, &offset)) {
+        int64_t number = call_number_at(object, line);
         if (number == -1)
             continue;
         if (number < MACOS_CALL_CLASS || number >= MACOS_CALL_LIMIT)
-            return (ForeignSign){FOREIGN_NONE};
+            return NO_FOREIGN_SIGN;
         if (!first)
             first = line;
     }
     if (!first)
-        return (ForeignSign){FOREIGN_NONE};
+        return NO_FOREIGN_SIGN;
     Text reason = text_format(&job->arena, "it makes system call %#" PRIx64,
                               (uint64_t)call_number_at(object, first));
     Text change = text_format(&job->arena,
@@ -153,14 +182,8 @@ static bool read_opening(const Object *object, const Symbol *entry, Opening *ope
 }
 
 static ForeignSign sign_at(const Object *object, SectionId section, uint64_t offset) {
-    ForeignSign sign = {.file = object->path};
-    FOR_EACH (const SourceLine, line, &object->lines) {
-        if (line->section == section && line->offset <= offset) {
-            sign.file = line->file;
-            sign.line = line->line;
-        }
-    }
-    return sign;
+    const SourceLine *line = line_that_made(object, section, offset);
+    return (ForeignSign){.file = line ? line->file : object->path, .line = line ? line->line : 0};
 }
 
 /* The name of what the opening ends by calling, if a relocation gives it. */
@@ -185,10 +208,10 @@ static ForeignSign sign_of_win64_call(Job *job, const Object *object, const Symb
     if (x86_flow_of(&opening->last) != X86_FLOW_CALL || opening->stack_used < SHADOW_SPACE ||
         !includes_register(opening->written, X86_NUMBER_CX) ||
         includes_register(opening->written, X86_NUMBER_DI))
-        return (ForeignSign){FOREIGN_NONE};
+        return NO_FOREIGN_SIGN;
     Text callee = callee_of(object, entry, opening);
     if (!takes_a_string(callee))
-        return (ForeignSign){FOREIGN_NONE};
+        return NO_FOREIGN_SIGN;
     ForeignSign sign = sign_at(object, entry->section, opening->end);
     sign.system = FOREIGN_WINDOWS;
     sign.reason =
@@ -220,10 +243,10 @@ static ForeignSign sign_of_bsd_call(Job *job, const Object *object, const Symbol
     bool is_transfer = opening->eax == CALL_READ || opening->eax == CALL_WRITE;
     if (!is_transfer || opening->stack_used < ARGUMENTS_SIZE ||
         includes_register(opening->written, X86_NUMBER_CX))
-        return (ForeignSign){FOREIGN_NONE};
+        return NO_FOREIGN_SIGN;
     bool is_padded = is_int_80(&opening->last) && opening->stack_used > ARGUMENTS_SIZE;
     if (!is_padded && !calls_int_80(object, entry, opening))
-        return (ForeignSign){FOREIGN_NONE};
+        return NO_FOREIGN_SIGN;
     ForeignSign sign = sign_at(object, entry->section, opening->end);
     sign.system = FOREIGN_MACOS;
     sign.reason = "it pushes the arguments of 'int 0x80', as programs for the BSDs do too";
@@ -237,10 +260,10 @@ static ForeignSign sign_of_bsd_call(Job *job, const Object *object, const Symbol
 
 static ForeignSign sign_in_code(Job *job, const Object *object) {
     const Symbol *entry = find_entry(object);
-    if (!entry)
-        return (ForeignSign){FOREIGN_NONE};
+    if (!entry || !section_is_code(&object->sections.items[entry->section]))
+        return NO_FOREIGN_SIGN;
     bool is_64_bit = target_of(object->format)->bits == 64;
-    ForeignSign sign = {FOREIGN_NONE};
+    ForeignSign sign = NO_FOREIGN_SIGN;
     Opening opening;
     if (read_opening(object, entry, &opening))
         sign = is_64_bit ? sign_of_win64_call(job, object, entry, &opening)
@@ -251,7 +274,7 @@ static ForeignSign sign_in_code(Job *job, const Object *object) {
 }
 
 static ForeignSign sign_in_names(Job *job, const Object *object) {
-    ForeignSign best = {FOREIGN_NONE};
+    ForeignSign best = NO_FOREIGN_SIGN;
     FOR_EACH (const Symbol, symbol, &object->symbols)
         best = surer_foreign_sign(best, foreign_sign_of(job, object, symbol));
     return best;

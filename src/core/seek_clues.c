@@ -52,7 +52,7 @@ static bool names_64_bit_register(const X86Operand *operand) {
         traits = x86_registers[operand->reg].traits;
     else if (operand->kind == X86_MEMORY)
         traits = x86_registers[operand->terms[0]].traits | x86_registers[operand->terms[1]].traits;
-    return traits & (X86_NEEDS_REX | X86_IS_64_BITS);
+    return traits & (X86_NEEDS_REX | X86_NEEDS_64_BITS | X86_IS_64_BITS);
 }
 
 /* The import that the first operand names, or NULL. */
@@ -72,9 +72,17 @@ static bool is_64_bit_code(const Core *core, const Instruction *instruction) {
     const X86Instruction *x86 = &instruction->x86;
     if (core->settings.has_chosen_mode || x86->mnemonic == X86_SYSCALL)
         return true;
-    for (size_t i = 0; i < x86->operand_count; i++)
-        if (names_64_bit_register(&x86->operands[i]))
+    bool has_register = false;
+    bool has_qword = false;
+    for (const X86Operand *at = x86->operands; at < x86->operands + x86->operand_count; at++) {
+        if (names_64_bit_register(at))
             return true;
+        has_register |= at->kind == X86_REGISTER;
+        has_qword |= at->size == sizeof(uint64_t);
+    }
+    /* Encoding takes time, so it is only for the likes of `cdqe` and `push qword [x]`. */
+    if (has_register && !has_qword)
+        return false;
     return !encodes_in(core, instruction, 32) && encodes_in(core, instruction, 64);
 }
 

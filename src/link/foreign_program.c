@@ -20,7 +20,7 @@ static bool is_in_the_way(const Linker *linker, const LinkSymbol *global) {
 void refuse_foreign_program(Linker *linker) {
     if (!is_for_linux(linker))
         return;
-    ForeignSign sign = {FOREIGN_NONE};
+    ForeignSign sign = NO_FOREIGN_SIGN;
     FOR_EACH (LinkSymbol *, place, &linker->globals) {
         const LinkSymbol *global = *place;
         if (!global->is_mentioned || !is_in_the_way(linker, global))

@@ -52,6 +52,19 @@ static bool explain_other_library(Linker *linker, Text name) {
     return true;
 }
 
+/* MinGW's <stdio.h> turns `printf` and `scanf` into calls of functions that no DLL has. */
+static bool explain_mingw_stdio(Linker *linker, Text name) {
+    bool has_underscore = text_starts_with(name, TEXT("_"));
+    Text plain = linker->target->bits == 32 && has_underscore ? text_from(name, 1) : name;
+    if (!text_starts_with(plain, TEXT("__mingw_")))
+        return false;
+    if (!text_ends_with(plain, TEXT("printf")) && !text_ends_with(plain, TEXT("scanf")))
+        return false;
+    report(linker->job, ASM_NOTE, NULL,
+           "it is in MinGW's runtime; to do without that, compile with -D__USE_MINGW_ANSI_STDIO=0");
+    return true;
+}
+
 static bool has_extra_underscore(Text longer, Text shorter) {
     return text_starts_with(longer, TEXT("_")) && text_equal(text_from(longer, 1), shorter);
 }
@@ -132,7 +145,8 @@ static bool explain_spelling(Linker *linker, Text name) {
 
 bool explain_missing_name(Linker *linker, Text name) {
     static bool (*const causes[])(Linker *, Text) = {explain_local, explain_linked_library,
-                                                     explain_other_library, explain_spelling};
+                                                     explain_other_library, explain_mingw_stdio,
+                                                     explain_spelling};
     for (size_t i = 0; i < COUNT_OF(causes); i++)
         if (causes[i](linker, name))
             return true;

@@ -52,7 +52,7 @@ static const Symbol *underscored_import(const Object *object) {
 static ForeignSign sign_of_underscores(Job *job, const Object *object) {
     const Symbol *import = underscored_import(object);
     if (!import)
-        return (ForeignSign){FOREIGN_NONE};
+        return NO_FOREIGN_SIGN;
     Text name = import->name;
     return (ForeignSign){
         target_of(object->format)->bits == 64 ? FOREIGN_MACOS : FOREIGN_MACOS_OR_WINDOWS,
@@ -80,7 +80,7 @@ ForeignSign foreign_sign_of(Job *job, const Object *object, const Symbol *symbol
         return windows_sign(job, object, "defines", name);
     if (is_export && text_equal(name, TEXT("_main")))
         return sign_of_underscores(job, object);
-    return (ForeignSign){FOREIGN_NONE};
+    return NO_FOREIGN_SIGN;
 }
 
 /* Windows's own names say more than underscores do. */

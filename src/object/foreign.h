@@ -22,6 +22,8 @@ typedef struct ForeignSign {
     const char *for_linux; /* what to change, as in "pass the arguments in registers" */
 } ForeignSign;
 
+#define NO_FOREIGN_SIGN ((ForeignSign){.system = FOREIGN_NONE})
+
 /* As `_Sleep@4` is. Only 32-bit Windows has such names. */
 bool is_stdcall_name(Text name);
 

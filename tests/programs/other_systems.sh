@@ -112,3 +112,10 @@ assert_status 0 "$ASM" link sector.asm -o sector
 assert_contains "warning: this is a boot sector" "$OUTPUT"
 assert_prints "" "$ASM" link sector.asm -Ttext 0x7c00 --oformat binary -o sector.img
 assert_contains "00 55 aa" "$(hex sector.img)"
+
+# A C driver from MinGW calls a `printf` of its own, unless it is told not to.
+for format in win64 win32; do
+    lines mingw.asm "global main|extern __mingw_vfprintf|main: jmp __mingw_vfprintf"
+    [[ $format == win64 ]] || sed -i 's/__mingw/_&/; s/main/_&/' mingw.asm
+    assert_refuses "-D__USE_MINGW_ANSI_STDIO=0" "$ASM" link -f $format mingw.asm -o a.exe
+done

@@ -55,6 +55,8 @@ wide() {
 wide "global _start|_start: $exit_7|mov rax, 1"
 wide "global _start|_start: $exit_7|mov r8d, 1"
 wide "global _start|_start: $exit_7|cdqe"
+wide "global _start|_start: $exit_7|cvtsi2sd xmm0, qword [ebx]"
+wide "global _start|_start: $exit_7|xorps xmm8, xmm8"
 wide "global _start|_start: $exit_7|syscall"
 wide "bits 64|global _start|_start: $exit_7"
 wide "global _start|_start: jmp [next]|on: $exit_7|section .data|next: dq on"
