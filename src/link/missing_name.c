@@ -52,17 +52,19 @@ static bool explain_other_library(Linker *linker, Text name) {
     return true;
 }
 
-/* MinGW's <stdio.h> turns `printf` and `scanf` into calls of functions that no DLL has. */
+/* MinGW's <stdio.h> turns `printf`, `scanf` and `stdin` into calls that no DLL can answer. */
 static bool explain_mingw_stdio(Linker *linker, Text name) {
-    bool has_underscore = text_starts_with(name, TEXT("_"));
-    Text plain = linker->target->bits == 32 && has_underscore ? text_from(name, 1) : name;
-    if (!text_starts_with(plain, TEXT("__mingw_")))
-        return false;
-    if (!text_ends_with(plain, TEXT("printf")) && !text_ends_with(plain, TEXT("scanf")))
-        return false;
-    report(linker->job, ASM_NOTE, NULL,
-           "it is in MinGW's runtime; to do without that, compile with -D__USE_MINGW_ANSI_STDIO=0");
-    return true;
+    bool is_own =
+        text_starts_with(name, TEXT("__mingw_")) || text_starts_with(name, TEXT("___mingw_"));
+    bool is_formatter = text_ends_with(name, TEXT("printf")) || text_ends_with(name, TEXT("scanf"));
+    const char *advice = NULL;
+    if (is_own && is_formatter)
+        advice = "to do without that, compile with -D__USE_MINGW_ANSI_STDIO=0";
+    else if (text_ends_with(name, TEXT("__acrt_iob_func")))
+        advice = "add -lmsvcrt";
+    if (advice)
+        report(linker->job, ASM_NOTE, NULL, "it is in MinGW's runtime; %s", advice);
+    return advice != NULL;
 }
 
 static bool has_extra_underscore(Text longer, Text shorter) {

@@ -119,3 +119,5 @@ for format in win64 win32; do
     [[ $format == win64 ]] || sed -i 's/__mingw/_&/; s/main/_&/' mingw.asm
     assert_refuses "-D__USE_MINGW_ANSI_STDIO=0" "$ASM" link -f $format mingw.asm -o a.exe
 done
+lines stream.asm "global main|extern __imp___acrt_iob_func|main: jmp [rel __imp___acrt_iob_func]"
+assert_refuses "add -lmsvcrt" "$ASM" link stream.asm -o a.exe
