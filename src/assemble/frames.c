@@ -45,13 +45,20 @@ static void check_frames(Assembly *assembly) {
         warn_of_finding(&reporter, finding, place_of_line(assembly, finding->cause));
 }
 
+/* CodeView is for a linker that makes a PDB. Ours does not, and keeps DWARF in the image. */
+static DebugFormat debug_format_of(const Assembly *assembly) {
+    DebugFormat format = assembly->target->debug_format;
+    return format == DEBUG_CODEVIEW && assembly->is_for_a_program ? DEBUG_DWARF : format;
+}
+
 static void add_debug_information(const Assembly *assembly, FunctionRanges functions) {
     const AsmSourceOptions *options = &assembly->request->source;
     DebugRequest request = {functions, options->debug_prefix_maps, options->debug_prefix_map_count};
     Object *object = assembly->object;
-    if (assembly->target->debug_format == DEBUG_CODEVIEW)
+    DebugFormat format = debug_format_of(assembly);
+    if (format == DEBUG_CODEVIEW)
         add_codeview(assembly->job, object, &request);
-    else if (assembly->target->debug_format == DEBUG_DWARF)
+    else if (format == DEBUG_DWARF)
         add_dwarf(assembly->job, object, &request);
     /* The object's symbols name its source too. */
     object->path = debug_mapped_path(assembly->job, &request, text_of(object->path)).data;

@@ -11,13 +11,6 @@ typedef struct Span {
     size_t size;
 } Span;
 
-static inline bool span_is_zeros(Span span) {
-    for (size_t i = 0; i < span.size; i++)
-        if (span.data[i] != 0)
-            return false;
-    return true;
-}
-
 typedef VECTOR(uint8_t) Bytes;
 
 /* `width` is 0 to 8. With a constant width, these compile to one move on a little-endian host,

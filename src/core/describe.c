@@ -257,6 +257,24 @@ static FunctionLabels find_function_labels(const Core *core, const FunctionRange
     return found;
 }
 
+/* perf takes any label in code for the start of a function, unless it is hidden. To a linker, that
+ * means nothing in a local symbol. */
+static void hide_labels_in_functions(Core *core) {
+    uint64_t *function_ends = job_allocate_zeroed(core->job, core->buffers.count, sizeof(uint64_t));
+    FOR_EACH (const PlaceNote, note, &core->place_notes) {
+        if (!is_label_note(core, note))
+            continue;
+        Symbol *symbol = &core->object->symbols.items[label_by_id(core, note->label)->symbol];
+        uint64_t *end = &function_ends[note->section];
+        bool is_plain_local = symbol->type == SYMBOL_PLAIN && symbol->binding == BINDING_LOCAL;
+        if (symbol->type == SYMBOL_FUNCTION)
+            *end = symbol->value + symbol->size;
+        else if (is_plain_local && symbol->value < *end)
+            symbol->visibility = VISIBILITY_HIDDEN;
+    }
+    job_free(core->job, function_ends);
+}
+
 void core_describe_functions(Core *core, const FunctionRanges *ranges) {
     if (core->place_notes.count == 0 || ranges->count == 0)
         return;
@@ -271,4 +289,6 @@ void core_describe_functions(Core *core, const FunctionRanges *ranges) {
     }
     job_free(core->job, functions.items);
     job_free(core->job, ends);
+    if (core->options.target->family == FAMILY_ELF)
+        hide_labels_in_functions(core);
 }

@@ -74,7 +74,10 @@ void report_dropped_data(Core *core, SectionId section) {
 static bool is_harmless_to_drop(const Core *core, const uint8_t *bytes, size_t size) {
     if (core->settings.is_padding)
         return true;
-    return span_is_zeros((Span){bytes, size}) && core->options.target->family != FAMILY_FLAT;
+    for (size_t i = 0; i < size; i++)
+        if (bytes[i] != 0)
+            return false;
+    return core->options.target->family != FAMILY_FLAT;
 }
 
 static NOINLINE void drop_bytes(Core *core, const void *bytes, size_t size) {

@@ -179,10 +179,24 @@ static const Token *emit_bare_numbers(Nasm *nasm, const Token *at, unsigned size
         if (length > LONGEST_RUN || at[1].kind != TOKEN_COMMA || !is_bare_number(at + 2, size))
             break;
     }
-    if (nasm->line_detail != LINES_NONE && !span_is_zeros((Span){bytes, length}))
-        nasm->statement.contents.has_integers = true;
     core_emit_bytes(nasm->core, bytes, length);
     return at + 1;
+}
+
+/* Apart from emit_bare_numbers, so as not to slow that where nothing is described. */
+static NOINLINE void note_bare_numbers(Nasm *nasm, const Token *at, const Token *end) {
+    bool *has_integers = &nasm->statement.contents.has_integers;
+    for (; at < end && !*has_integers; at += 2)
+        *has_integers = at->value != 0;
+}
+
+static inline const Token *emit_next_items(Nasm *nasm, const Token *at, unsigned size) {
+    if (!is_bare_number(at, size))
+        return emit_item(nasm, at, size);
+    const Token *end = emit_bare_numbers(nasm, at, size);
+    if (nasm->line_detail != LINES_NONE)
+        note_bare_numbers(nasm, at, end);
+    return end;
 }
 
 bool assemble_data(Nasm *nasm, const Token *at, unsigned size) {
@@ -191,8 +205,7 @@ bool assemble_data(Nasm *nasm, const Token *at, unsigned size) {
     if (at->kind == TOKEN_END)
         warn_at(nasm->unit, WARN_DB_EMPTY, WHOLE_LINE, "there is no data on this line");
     while (at->kind != TOKEN_END) {
-        at = is_bare_number(at, size) ? emit_bare_numbers(nasm, at, size)
-                                      : emit_item(nasm, at, size);
+        at = emit_next_items(nasm, at, size);
         if (!at)
             return false;
         /* NASM lets a stray parenthesis end the line. */

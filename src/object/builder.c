@@ -43,9 +43,8 @@ static SymbolId section_symbol(Builder *builder, SectionId section) {
     return builder->last_target;
 }
 
-void builder_put_reference(Builder *builder, RelocationKind kind, size_t width, SectionId section,
-                           uint64_t offset) {
-    SymbolId symbol = section_symbol(builder, section);
+void builder_put_symbol(Builder *builder, RelocationKind kind, size_t width, SymbolId symbol,
+                        uint64_t offset) {
     Relocation relocation = {.offset = builder->bytes.count,
                              .addend = (int64_t)offset,
                              .symbol = symbol,
@@ -54,6 +53,11 @@ void builder_put_reference(Builder *builder, RelocationKind kind, size_t width, 
     VECTOR_PUSH(builder->job, &builder->object->sections.items[builder->section].relocations,
                 relocation);
     builder_put(builder, 0, width);
+}
+
+void builder_put_reference(Builder *builder, RelocationKind kind, size_t width, SectionId section,
+                           uint64_t offset) {
+    builder_put_symbol(builder, kind, width, section_symbol(builder, section), offset);
 }
 
 size_t builder_open_length(Builder *builder, size_t width) {

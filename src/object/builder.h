@@ -30,6 +30,9 @@ void builder_put_string(Builder *builder, Text text);
 /* A field that the linker fills in with something about a place in a section. */
 void builder_put_reference(Builder *builder, RelocationKind kind, size_t width, SectionId section,
                            uint64_t offset);
+/* The same, for a place that counts from a symbol. */
+void builder_put_symbol(Builder *builder, RelocationKind kind, size_t width, SymbolId symbol,
+                        uint64_t offset);
 
 /* Leaves room for a length, and returns where it is. */
 size_t builder_open_length(Builder *builder, size_t width);

@@ -1,7 +1,8 @@
 /* Writes CodeView 8, from which a Windows linker makes a PDB.
  *
  * The section .debug$S is a list of subsections: the names of files, a table of files that points
- * into those, records for the symbols, and a table of lines for each function. */
+ * into those, records for the symbols, and a table of lines for each function. The types of
+ * arrays are records in .debug$T, and the rest are built in. */
 #include "base/host/path.h"
 #include "object/builder.h"
 #include "object/coff/records.h"
@@ -10,6 +11,10 @@
 enum { CV_SIGNATURE_C13 = 4 };
 enum { DEBUG_S_SYMBOLS = 0xf1, DEBUG_S_LINES, DEBUG_S_STRINGTABLE, DEBUG_S_FILECHKSMS };
 enum { S_END = 0x6, S_OBJNAME = 0x1101, S_LPROC32 = 0x110f, S_GPROC32, S_COMPILE3 = 0x113c };
+enum { S_LDATA32 = 0x110c, S_GDATA32 };
+enum { T_ULONG = 0x22, T_REAL32 = 0x40, T_REAL64, T_REAL80 };
+enum { T_RCHAR = 0x70, T_INT2 = 0x72, T_INT4 = 0x74, T_INT8 = 0x76, FIRST_RECORDED_TYPE = 0x1000 };
+enum { LF_PAD1 = 0xf1, LF_ARRAY = 0x1503, LF_ULONG = 0x8004 };
 enum { CV_CFL_MASM = 3, CV_CFL_PENTIUMIII = 7, CV_CFL_X64 = 0xd0 };
 
 enum {
@@ -31,8 +36,23 @@ typedef struct CodeViewWriter {
     Builder out;
     const DebugRequest *request;
     DebugFiles files;
+    DebugVariables variables;
     Text folder;
+    Builder types;        /* once there is an array */
+    uint32_t array_count; /* in `types` */
 } CodeViewWriter;
+
+static Builder new_section(Job *job, Object *object, Text name) {
+    Section section = {
+        .name = name,
+        .alignment = 4,
+        .coff_flags =
+            IMAGE_SCN_CNT_INITIALIZED_DATA | IMAGE_SCN_MEM_DISCARDABLE | IMAGE_SCN_MEM_READ,
+    };
+    Builder out = builder_new(job, object, section);
+    builder_put(&out, CV_SIGNATURE_C13, 4);
+    return out;
+}
 
 static size_t open_subsection(Builder *out, unsigned kind) {
     builder_put(out, kind, 4);
@@ -124,12 +144,47 @@ static void put_function(Builder *out, const FunctionRange *function) {
     builder_close_length(out, length_field, 2);
 }
 
+/* Returns the type's number. */
+static uint32_t put_type(CodeViewWriter *writer, const DebugVariable *variable) {
+    static const uint8_t built_in_types[DATA_ITEM_COUNT] = {
+        [ITEM_BYTE] = T_RCHAR,      [ITEM_WORD] = T_INT2,    [ITEM_DWORD] = T_INT4,
+        [ITEM_QWORD] = T_INT8,      [ITEM_FLOAT] = T_REAL32, [ITEM_DOUBLE] = T_REAL64,
+        [ITEM_EXTENDED] = T_REAL80,
+    };
+    if (variable->count == 1)
+        return built_in_types[variable->item];
+    Builder *out = &writer->types;
+    if (writer->array_count == 0)
+        *out = new_section(writer->out.job, writer->out.object, TEXT(".debug$T"));
+    size_t length_field = open_record(out, LF_ARRAY);
+    builder_put(out, built_in_types[variable->item], 4);
+    builder_put(out, T_ULONG, 4); /* of the index */
+    builder_put(out, LF_ULONG, 2);
+    builder_put(out, variable->count * data_item_size(variable->item), 4);
+    builder_put_string(out, TEXT(""));
+    builder_put(out, LF_PAD1, 1); /* to a multiple of 4 */
+    builder_close_length(out, length_field, 2);
+    writer->array_count++;
+    return FIRST_RECORDED_TYPE + writer->array_count - 1;
+}
+
+static void put_variable(CodeViewWriter *writer, const DebugVariable *variable) {
+    Builder *out = &writer->out;
+    uint32_t type = put_type(writer, variable);
+    size_t length_field = open_record(out, variable->is_exported ? S_GDATA32 : S_LDATA32);
+    builder_put(out, type, 4);
+    put_address(out, variable->section, variable->offset);
+    close_record_with_name(out, length_field, variable->name);
+}
+
 static void put_symbols(CodeViewWriter *writer) {
     size_t length_field = open_subsection(&writer->out, DEBUG_S_SYMBOLS);
     put_object_name(writer);
     put_producer(&writer->out);
     FOR_EACH (const FunctionRange, function, &writer->request->functions)
         put_function(&writer->out, function);
+    FOR_EACH (const DebugVariable, variable, &writer->variables)
+        put_variable(writer, variable);
     close_subsection(&writer->out, length_field);
 }
 
@@ -222,21 +277,18 @@ static void put_lines(CodeViewWriter *writer) {
 }
 
 void add_codeview(Job *job, Object *object, const DebugRequest *request) {
-    CodeViewWriter writer = {.request = request, .files = debug_files(job, object)};
-    bool has_code = writer.files.last != NO_ATOM;
-    if (!has_code || object_has_section(object, TEXT(".debug$")))
+    CodeViewWriter writer = {.request = request,
+                             .files = debug_files(job, object),
+                             .variables = debug_variables(job, object)};
+    bool is_empty = writer.files.last == NO_ATOM && writer.variables.count == 0;
+    if (is_empty || object_has_section(object, TEXT(".debug$")))
         return;
-    Section section = {
-        .name = TEXT(".debug$S"),
-        .alignment = 4,
-        .coff_flags =
-            IMAGE_SCN_CNT_INITIALIZED_DATA | IMAGE_SCN_MEM_DISCARDABLE | IMAGE_SCN_MEM_READ,
-    };
     writer.folder = debug_working_folder(job);
-    writer.out = builder_new(job, object, section);
-    builder_put(&writer.out, CV_SIGNATURE_C13, 4);
+    writer.out = new_section(job, object, TEXT(".debug$S"));
     put_files(&writer);
     put_symbols(&writer);
     put_lines(&writer);
     builder_finish(&writer.out);
+    if (writer.array_count > 0)
+        builder_finish(&writer.types);
 }

@@ -1,4 +1,4 @@
-/* The paths and files of debug information, whatever its format. */
+/* The paths, files and variables of debug information, whatever its format. */
 #include "object/debug.h"
 
 #include "base/host/folders.h"
@@ -25,4 +25,29 @@ DebugFiles debug_files(Job *job, const Object *object) {
         if (line->file != files.last_name && debug_shows_line(object, line))
             debug_file_number(&files, line->file);
     return files;
+}
+
+/* A macro's own label has a name that nobody would ask for. */
+static bool is_variable(const Object *object, const Symbol *symbol) {
+    return symbol->item != ITEM_NONE && !text_starts_with(symbol->name, TEXT("..@")) &&
+           (object->sections.items[symbol->section].flags & SECTION_ALLOC);
+}
+
+DebugVariables debug_variables(Job *job, const Object *object) {
+    DebugVariables variables = {0};
+    FOR_EACH (const Symbol, symbol, &object->symbols) {
+        if (!is_variable(object, symbol))
+            continue;
+        DebugVariable variable = {
+            .name = symbol->name,
+            .symbol = (SymbolId)(symbol - object->symbols.items),
+            .section = symbol->section,
+            .offset = symbol->value,
+            .count = MAX(symbol->size / data_item_size(symbol->item), 1),
+            .item = symbol->item,
+            .is_exported = symbol->binding != BINDING_LOCAL,
+        };
+        VECTOR_PUSH(job, &variables, variable);
+    }
+    return variables;
 }

@@ -1,5 +1,5 @@
-/* Debug information: which line made each instruction, and where each function lies. The writers
- * add sections to an object whose lines are in order of section and then of offset. */
+/* Debug information: which line made each instruction, and where each function and variable lies.
+ * The writers add sections to an object whose lines are in order of section and then of offset. */
 #ifndef OBJECT_DEBUG_H
 #define OBJECT_DEBUG_H
 
@@ -21,7 +21,7 @@ typedef struct DebugRequest {
     size_t prefix_map_count;
 } DebugRequest;
 
-/* These leave alone an object that has such sections already, or no code. */
+/* These leave alone an object that has such sections already, or nothing to describe. */
 void add_dwarf(Job *job, Object *object, const DebugRequest *request);
 void add_codeview(Job *job, Object *object, const DebugRequest *request);
 
@@ -33,6 +33,22 @@ Text debug_mapped_path(Job *job, const DebugRequest *request, Text path);
 
 /* The current folder, before any map. */
 Text debug_working_folder(Job *job);
+
+/* One item, or an array of them. */
+typedef struct DebugVariable {
+    Text name;
+    SymbolId symbol;
+    SectionId section;
+    uint64_t offset;
+    uint64_t count;
+    DataItem item;
+    bool is_exported;
+} DebugVariable;
+
+typedef VECTOR(DebugVariable) DebugVariables;
+
+/* From the symbols that have an item. */
+DebugVariables debug_variables(Job *job, const Object *object);
 
 /* The files that lines of code name, numbered from 1. */
 typedef struct DebugFiles {

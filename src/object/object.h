@@ -178,6 +178,8 @@ typedef enum DataItem {
     ITEM_EXTENDED,
 } DataItem;
 
+enum { DATA_ITEM_COUNT = ITEM_EXTENDED + 1 };
+
 static inline unsigned data_item_size(DataItem item) {
     static const uint8_t sizes[] = {
         [ITEM_NONE] = 1,  [ITEM_BYTE] = 1,  [ITEM_WORD] = 2,   [ITEM_DWORD] = 4,

@@ -60,7 +60,26 @@ assert_prints "" lld-link /debug /entry:main /subsystem:console small.obj /out:s
 assert_equal "small.asm:2 small.asm:3 small.asm:4 small.asm:5" "$(pdb_lines small.pdb)"
 links -g -f win32 small.asm -e main -o ours.exe
 
-# With no code there is nothing to describe, and a flat binary has no room for it.
+# CodeView has the variables too.
+"$ASM" -f win64 -g "$PROGRAMS/variables.asm" -o variables.obj
+assert_prints "" lld-link /debug /entry:main /subsystem:console variables.obj /out:variables.exe
+records=$(llvm-pdbutil dump -globals -types variables.pdb | tr -s ' \n' ' ')
+assert_contains 'S_LDATA32 [size = 20] `pi` type = 0x0041 (double)' "$records"
+assert_contains 'S_GDATA32 [size = 20] `array` type = 0x1001' "$records"
+assert_contains '0x1001 | LF_ARRAY [size = 20] size: 6, index type: 0x0022 (unsigned long), element type: 0x0072' "$records"
+
+# So has a file of data alone, and each linker finds those that are thread-local.
+lines threads.asm "global shared|section .data|plain: dd 5|section .tdata|dd 0|own: dd 9|shared: dq 1.5"
+"$ASM" -g threads.asm -o threads.o
+"$ASM" link -g lines.asm threads.asm -o ours
+cc lines.o threads.o -o gnu
+cc -fuse-ld=lld lines.o threads.o -o lld
+for program in ours gnu lld; do
+    assert_equal "5 9 1.5" "$(printed $program "break *main" run "p plain" "p own" "p shared")"
+    assert_status 0 llvm-dwarfdump --verify $program
+done
+
+# With no code and no label there is nothing to describe, and a flat binary has no room for it.
 lines data.asm "section .data|db 1"
 "$ASM" -g data.asm -o data.o
 assert_lacks debug "$(readelf -S data.o)"

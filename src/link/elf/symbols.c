@@ -98,7 +98,8 @@ static Elf64_Sym record_of(ElfLink *elf, const LinkSymbol *symbol) {
         elf->has_gnu_symbols = true;
     return (Elf64_Sym){
         .st_info = elf_symbol_info(binding, is_tls ? SYMBOL_TLS : definition->type),
-        .st_other = symbol->visibility,
+        .st_other =
+            definition->binding == BINDING_LOCAL ? definition->visibility : symbol->visibility,
         .st_shndx = symbol->chunk ? (uint16_t)symbol->chunk->output->number : SHN_ABS,
         .st_value = defined_address(symbol) - (is_tls ? elf->linker->tls_start : 0),
         .st_size = definition->size,

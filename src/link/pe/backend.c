@@ -133,6 +133,7 @@ static void prepare(Linker *linker) {
     pe_merge_section_flags(pe);
     pe_check_constructors(pe);
     pe_check_calls(pe);
+    pe_explain_dropped_codeview(pe);
 }
 
 static const LibraryPattern patterns[] = {

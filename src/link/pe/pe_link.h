@@ -213,6 +213,7 @@ void pe_check_calls(PeLink *pe);
 
 Destination pe_place(Linker *linker, const Chunk *chunk);
 uint32_t pe_rank(const Linker *linker, const OutputSection *output);
+void pe_explain_dropped_codeview(PeLink *pe);
 void pe_mark_roots(PeLink *pe);
 
 /* rebase.c */

@@ -1,7 +1,9 @@
 /* Which output section each input section joins, the order of those, and which are kept though
  * nothing refers to them. `.text$b` joins `.text`, in the order of what follows the `$`. */
+#include "base/diagnostic.h"
 #include "link/collect.h"
 #include "link/pe/pe_link.h"
+#include "object/builder.h"
 
 typedef enum PeRank {
     PE_RANK_CODE,
@@ -88,6 +90,23 @@ uint32_t pe_rank(const Linker *linker, const OutputSection *output) {
     if (section->flags & SECTION_EXECUTE)
         return PE_RANK_CODE;
     return section->flags & SECTION_WRITE ? PE_RANK_DATA : PE_RANK_READ_ONLY;
+}
+
+/* Whoever asks for debug information should hear why an object will have none. */
+void pe_explain_dropped_codeview(PeLink *pe) {
+    const AsmLink *options = pe->linker->options;
+    if (!options->source.debug_information || options->strip != ASM_STRIP_NOTHING)
+        return;
+    FOR_EACH (Input *, input, &pe->linker->inputs) {
+        const Object *object = (*input)->object;
+        if ((*input)->archive || !object_has_section(object, TEXT(".debug$S")) ||
+            object_has_section(object, TEXT(".debug_")))
+            continue;
+        report(pe->job, ASM_NOTE, object->path,
+               "its debug information is CodeView, which is left out; for lines and variables, "
+               "link its source instead");
+        return;
+    }
 }
 
 /* Garbage collection */

@@ -14,7 +14,7 @@ static Text header_name(PeLink *pe, Text name) {
 /* Its value is its offset in its output section. */
 static void add_symbol(PeLink *pe, const LinkSymbol *symbol) {
     const Chunk *chunk = symbol->chunk;
-    bool is_code = chunk->section->flags & SECTION_EXECUTE;
+    bool is_code = (chunk->section->flags & SECTION_EXECUTE) && symbol->symbol->item == ITEM_NONE;
     bool is_local = symbol->symbol->binding == BINDING_LOCAL;
     uint32_t name_offset = coff_add_string(pe->job, &pe->strings, symbol->symbol->name);
     CoffSymbolRecord record = {

@@ -5,18 +5,31 @@
 
 /* .debug_info is a tree of entries. Each has a tag, and attributes that are stored in some form. */
 
-enum { DW_TAG_compile_unit = 0x11, DW_TAG_subprogram = 0x2e };
+enum {
+    DW_TAG_array_type = 0x01,
+    DW_TAG_compile_unit = 0x11,
+    DW_TAG_subrange_type = 0x21,
+    DW_TAG_base_type = 0x24,
+    DW_TAG_subprogram = 0x2e,
+    DW_TAG_variable = 0x34,
+};
+
 enum { DW_CHILDREN_no = 0, DW_CHILDREN_yes = 1 };
 
 enum {
+    DW_AT_location = 0x02,
     DW_AT_name = 0x03,
+    DW_AT_byte_size = 0x0b,
     DW_AT_stmt_list = 0x10,
     DW_AT_low_pc = 0x11,
     DW_AT_high_pc = 0x12,
     DW_AT_language = 0x13,
     DW_AT_comp_dir = 0x1b,
     DW_AT_producer = 0x25,
+    DW_AT_count = 0x37,
+    DW_AT_encoding = 0x3e,
     DW_AT_external = 0x3f,
+    DW_AT_type = 0x49,
     DW_AT_ranges = 0x55,
 };
 
@@ -28,9 +41,17 @@ enum {
     DW_FORM_data1 = 0x0b,
     DW_FORM_flag = 0x0c,
     DW_FORM_udata = 0x0f,
+    DW_FORM_ref4 = 0x13,
     DW_FORM_sec_offset = 0x17,
+    DW_FORM_exprloc = 0x18,
     DW_FORM_data16 = 0x1e,
 };
+
+/* How the bits of a base type are read. */
+enum { DW_ATE_float = 0x04, DW_ATE_signed = 0x05, DW_ATE_unsigned_char = 0x08 };
+
+/* The operations that give a variable's location. */
+enum { DW_OP_addr = 0x03, DW_OP_const4u = 0x0c, DW_OP_form_tls_address = 0x9b };
 
 /* A vendor's extension, which the assemblers of every processor use. */
 enum { DW_LANG_Mips_Assembler = 0x8001 };

@@ -1,7 +1,7 @@
 /* Writes DWARF 4.
  *
- *     .debug_info     one compilation unit, with an entry for each function
- *     .debug_abbrev   which attributes those two kinds of entry have
+ *     .debug_info     one compilation unit, with an entry for each function, variable and type
+ *     .debug_abbrev   which attributes each kind of entry has
  *     .debug_line     a program that, when run, prints the table of addresses and lines
  *     .debug_ranges, .debug_aranges   the sections of code, for the unit and as an index to it */
 #include "object/builder.h"
@@ -15,7 +15,7 @@ enum { VERSION = 4, ARANGES_VERSION = 2 };
 enum { OFFSET_SIZE = 4 };
 
 /* The codes by which an entry of .debug_info names its abbreviation. */
-enum { UNIT_ENTRY = 1, FUNCTION_ENTRY };
+enum { UNIT_ENTRY = 1, FUNCTION_ENTRY, VARIABLE_ENTRY, BASE_TYPE_ENTRY, ARRAY_ENTRY, BOUNDS_ENTRY };
 
 /* A special opcode is one byte that adds a row, after it advances the address and moves the line by
  * one of the LINE_RANGE steps from LINE_BASE up. The opcodes from OPCODE_BASE are special. */
@@ -26,7 +26,9 @@ typedef struct DwarfWriter {
     Object *object;
     const DebugRequest *request;
     DebugFiles files;
+    DebugVariables variables;
     size_t address_size;
+    size_t base_types[DATA_ITEM_COUNT]; /* where each one's entry is in the unit, or 0 */
 } DwarfWriter;
 
 static Builder new_section(const DwarfWriter *writer, Text name) {
@@ -38,8 +40,11 @@ static void put_address(const DwarfWriter *writer, Builder *out, SectionId secti
     builder_put_reference(out, RELOCATE_ABSOLUTE, writer->address_size, section, offset);
 }
 
+/* In ELF these sections have the address 0, so an address is an offset. In PE they have another. */
 static void put_start_of(Builder *out, SectionId section) {
-    builder_put_reference(out, RELOCATE_ABSOLUTE, OFFSET_SIZE, section, 0);
+    bool is_elf = target_of(out->object->format)->family == FAMILY_ELF;
+    RelocationKind kind = is_elf ? RELOCATE_ABSOLUTE : RELOCATE_SECTION_RELATIVE;
+    builder_put_reference(out, kind, OFFSET_SIZE, section, 0);
 }
 
 static void put_path(const DwarfWriter *writer, Builder *out, Text path) {
@@ -152,6 +157,19 @@ static SectionId add_abbreviations(const DwarfWriter *writer) {
         DW_AT_external, DW_FORM_flag,
         DW_AT_low_pc, DW_FORM_addr,
         DW_AT_high_pc, DW_FORM_data4, 0, 0,
+        VARIABLE_ENTRY, DW_TAG_variable, DW_CHILDREN_no,
+        DW_AT_name, DW_FORM_string,
+        DW_AT_external, DW_FORM_flag,
+        DW_AT_type, DW_FORM_ref4,
+        DW_AT_location, DW_FORM_exprloc, 0, 0,
+        BASE_TYPE_ENTRY, DW_TAG_base_type, DW_CHILDREN_no,
+        DW_AT_name, DW_FORM_string,
+        DW_AT_encoding, DW_FORM_data1,
+        DW_AT_byte_size, DW_FORM_data1, 0, 0,
+        ARRAY_ENTRY, DW_TAG_array_type, DW_CHILDREN_yes,
+        DW_AT_type, DW_FORM_ref4, 0, 0,
+        BOUNDS_ENTRY, DW_TAG_subrange_type, DW_CHILDREN_no,
+        DW_AT_count, DW_FORM_udata, 0, 0,
         0};
     /* clang-format on */
     Builder out = new_section(writer, TEXT(".debug_abbrev"));
@@ -192,6 +210,65 @@ static void put_function(const DwarfWriter *writer, Builder *out, const Function
     builder_put(out, function->end - function->start, 4);
 }
 
+/* These return where the type's entry is. Each base type is put in when it is first needed. */
+
+static size_t put_base_type(DwarfWriter *writer, Builder *out, DataItem item) {
+    static const struct {
+        char name[sizeof "extended"];
+        uint8_t encoding;
+    } types[DATA_ITEM_COUNT] = {
+        [ITEM_BYTE] = {"byte", DW_ATE_unsigned_char}, [ITEM_WORD] = {"word", DW_ATE_signed},
+        [ITEM_DWORD] = {"dword", DW_ATE_signed},      [ITEM_QWORD] = {"qword", DW_ATE_signed},
+        [ITEM_FLOAT] = {"float", DW_ATE_float},       [ITEM_DOUBLE] = {"double", DW_ATE_float},
+        [ITEM_EXTENDED] = {"extended", DW_ATE_float},
+    };
+    if (writer->base_types[item] == 0) {
+        writer->base_types[item] = out->bytes.count;
+        builder_put(out, BASE_TYPE_ENTRY, 1);
+        builder_put_string(out, text_of(types[item].name));
+        builder_put(out, types[item].encoding, 1);
+        builder_put(out, data_item_size(item), 1);
+    }
+    return writer->base_types[item];
+}
+
+static size_t put_type(DwarfWriter *writer, Builder *out, const DebugVariable *variable) {
+    size_t base_type = put_base_type(writer, out, variable->item);
+    if (variable->count == 1)
+        return base_type;
+    size_t array = out->bytes.count;
+    builder_put(out, ARRAY_ENTRY, 1);
+    builder_put(out, base_type, OFFSET_SIZE);
+    builder_put(out, BOUNDS_ENTRY, 1);
+    builder_put_unsigned(out, variable->count);
+    builder_put(out, 0, 1); /* no more children */
+    return array;
+}
+
+/* A location is a small program that leaves an address. */
+static void put_location(const DwarfWriter *writer, Builder *out, const DebugVariable *variable) {
+    size_t length = builder_open_length(out, 1);
+    if (writer->object->sections.items[variable->section].flags & SECTION_TLS) {
+        builder_put(out, DW_OP_const4u, 1);
+        /* lld does not take a section's symbol for a thread-local one. */
+        builder_put_symbol(out, RELOCATE_TLS_MODULE_OFFSET, 4, variable->symbol, 0);
+        builder_put(out, DW_OP_form_tls_address, 1);
+    } else {
+        builder_put(out, DW_OP_addr, 1);
+        put_address(writer, out, variable->section, variable->offset);
+    }
+    builder_close_length(out, length, 1);
+}
+
+static void put_variable(DwarfWriter *writer, Builder *out, const DebugVariable *variable) {
+    size_t type = put_type(writer, out, variable);
+    builder_put(out, VARIABLE_ENTRY, 1);
+    builder_put_string(out, variable->name);
+    builder_put(out, variable->is_exported, 1);
+    builder_put(out, type, OFFSET_SIZE);
+    put_location(writer, out, variable);
+}
+
 static SectionId add_unit(DwarfWriter *writer) {
     Builder out = new_section(writer, TEXT(".debug_info"));
     size_t length = builder_open_length(&out, OFFSET_SIZE);
@@ -211,6 +288,8 @@ static SectionId add_unit(DwarfWriter *writer) {
     put_start_of(&out, ranges);
     FOR_EACH (const FunctionRange, function, &writer->request->functions)
         put_function(writer, &out, function);
+    FOR_EACH (const DebugVariable, variable, &writer->variables)
+        put_variable(writer, &out, variable);
     builder_put(&out, 0, 1); /* no more children */
     builder_close_length(&out, length, OFFSET_SIZE);
     builder_finish(&out);
@@ -235,9 +314,10 @@ void add_dwarf(Job *job, Object *object, const DebugRequest *request) {
                           .object = object,
                           .request = request,
                           .files = debug_files(job, object),
+                          .variables = debug_variables(job, object),
                           .address_size = target_of(object->format)->pointer_size};
-    bool has_code = writer.files.last != 0;
-    if (!has_code || object_has_section(object, TEXT(".debug_")))
+    bool is_empty = writer.files.last == NO_ATOM && writer.variables.count == 0;
+    if (is_empty || object_has_section(object, TEXT(".debug_")))
         return;
     SectionId unit = add_unit(&writer);
     add_index(&writer, unit);
