@@ -32,6 +32,6 @@ set_target_properties(asm_shared PROPERTIES
 target_include_directories(asm_shared INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_link_libraries(asm_shared PRIVATE -pthread)
 
-foreach(folder base source x86 object advice core frame nasm assemble link dump api cli)
+foreach(folder base source x86 object advice core frame nasm assemble link dump run api cli)
   add_subdirectory(${folder})
 endforeach()

@@ -8,6 +8,7 @@
 #define COLD __attribute__((cold, noinline))
 #define NOINLINE __attribute__((noinline))
 #define ALWAYS_INLINE inline __attribute__((always_inline))
+#define UNUSED __attribute__((unused))
 #define PRINTF_LIKE(format_at, arguments_at)                                                       \
     __attribute__((format(printf, format_at, arguments_at)))
 #else
@@ -16,6 +17,7 @@
 #define COLD
 #define NOINLINE
 #define ALWAYS_INLINE inline
+#define UNUSED
 #define PRINTF_LIKE(format_at, arguments_at)
 #endif
 

@@ -1,0 +1,128 @@
+/* A terminal keeps its settings after the process that changed them has gone. So for as long as
+ * they are changed, each signal that would end or suspend the process first changes them back. */
+#include "base/host/console.h"
+
+#include "base/host/interrupts.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <signal.h>
+#include <sys/ioctl.h>
+#include <termios.h>
+#include <unistd.h>
+
+static const int guarded_signals[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGTERM, SIGPIPE, SIGALRM,
+                                      SIGUSR1, SIGUSR2, SIGXCPU, SIGXFSZ, SIGABRT, SIGTSTP};
+
+static struct termios line_settings;
+static volatile sig_atomic_t wants_keys, has_key_settings;
+
+static void apply_key_settings(void) {
+    struct termios settings = line_settings;
+    settings.c_lflag &= ~(tcflag_t)(ICANON | ECHO);
+    settings.c_cc[VMIN] = 1;
+    settings.c_cc[VTIME] = 0;
+    has_key_settings = true;
+    tcsetattr(STDIN_FILENO, TCSANOW, &settings);
+}
+
+static void apply_line_settings(void) {
+    if (has_key_settings)
+        tcsetattr(STDIN_FILENO, TCSANOW, &line_settings);
+    has_key_settings = false;
+}
+
+typedef void SignalHandler(int number);
+
+/* Leaves alone a signal that someone else handles or ignores. */
+static void replace_handler(int number, SignalHandler *expected, SignalHandler *handler) {
+    struct sigaction action;
+    sigaction(number, NULL, &action);
+    if (action.sa_handler != expected)
+        return;
+    /* SA_NODEFER lets a handler raise its own signal. */
+    action = (struct sigaction){.sa_handler = handler, .sa_flags = SA_NODEFER | SA_RESTART};
+    sigemptyset(&action.sa_mask);
+    sigaction(number, &action, NULL);
+}
+
+static void restore_and_obey(int number) {
+    int saved_errno = errno;
+    apply_line_settings();
+    replace_handler(number, restore_and_obey, SIG_DFL);
+    raise(number);
+
+    /* Only a process that was suspended gets here, when it is continued. */
+    replace_handler(number, SIG_DFL, restore_and_obey);
+    if (wants_keys)
+        apply_key_settings();
+    errno = saved_errno;
+}
+
+void console_begin_keys(void) {
+    if (wants_keys || tcgetattr(STDIN_FILENO, &line_settings) != 0)
+        return;
+    wants_keys = true;
+    for (size_t i = 0; i < COUNT_OF(guarded_signals); i++)
+        replace_handler(guarded_signals[i], SIG_DFL, restore_and_obey);
+    apply_key_settings();
+}
+
+void console_end_keys(void) {
+    if (!wants_keys)
+        return;
+    wants_keys = false;
+    apply_line_settings();
+    for (size_t i = 0; i < COUNT_OF(guarded_signals); i++)
+        replace_handler(guarded_signals[i], restore_and_obey, SIG_DFL);
+}
+
+static bool is_ready(int descriptor, short event, int milliseconds) {
+    struct pollfd request = {.fd = descriptor, .events = event};
+    return poll(&request, 1, milliseconds) > 0;
+}
+
+static bool should_try_again(void) {
+    return errno == EINTR || errno == EAGAIN;
+}
+
+ConsoleInput console_read(unsigned milliseconds, uint8_t *byte) {
+    bool has_input = is_ready(STDIN_FILENO, POLLIN, (int)milliseconds);
+    if (was_interrupted())
+        return CONSOLE_INTERRUPTED;
+    if (!has_input)
+        return CONSOLE_NOTHING_YET;
+    ssize_t count = read(STDIN_FILENO, byte, 1);
+    if (count < 0 && should_try_again())
+        return CONSOLE_NOTHING_YET;
+    return count > 0 ? CONSOLE_BYTE : CONSOLE_ENDED;
+}
+
+void console_discard_keys(void) {
+    tcflush(STDIN_FILENO, TCIFLUSH);
+}
+
+bool console_write(FILE *stream, Span bytes) {
+    enum { FOR_EVER = -1 };
+    int descriptor = fileno(stream);
+    size_t written = 0;
+    while (written < bytes.size) {
+        ssize_t count = write(descriptor, bytes.data + written, bytes.size - written);
+        if (count < 0 && !should_try_again())
+            return false;
+        written += (size_t)MAX(count, 0);
+        if (written == bytes.size)
+            break;
+        if (was_interrupted()) {
+            errno = EINTR;
+            return false;
+        }
+        is_ready(descriptor, POLLOUT, FOR_EVER);
+    }
+    return true;
+}
+
+unsigned console_height(void) {
+    struct winsize size;
+    return ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 ? size.ws_row : 0;
+}
