@@ -7,10 +7,12 @@
 
 #include <stdio.h>
 
-/* Between these, a terminal on standard input gives each key at once and does not echo it. It is
- * also put back if a signal ends or suspends the process. Either may be called twice. */
+/* These change the terminal until console_restore, or until a signal ends or suspends the process.
+ * The first has standard input give each key at once, without echoing it. */
 void console_begin_keys(void);
-void console_end_keys(void);
+void console_hide_cursor(bool hides);
+
+void console_restore(void);
 
 typedef enum ConsoleInput {
     CONSOLE_BYTE,

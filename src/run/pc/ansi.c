@@ -8,9 +8,6 @@
 #include "run/pc/screen.h"
 
 #define CSI "\033["
-#define DEFAULT_COLOURS CSI "0m"
-#define SHOW_CURSOR CSI "?25h"
-#define HIDE_CURSOR CSI "?25l"
 
 /* The PC's three bits are red, green and blue, from the top. ANSI has them the other way round. */
 static unsigned ansi_colour(unsigned colour) {
@@ -25,7 +22,7 @@ static void use_attribute(Job *job, PcAnsiView *view, uint8_t attribute) {
         return;
     view->attribute = attribute;
     if (attribute == PC_GREY_ON_BLACK) {
-        bytes_append_text(job, &view->unsent, TEXT(DEFAULT_COLOURS));
+        bytes_append_text(job, &view->unsent, TEXT(CSI "0m"));
         return;
     }
     unsigned text = attribute & BRIGHT ? BRIGHT_TEXT_COLOURS : TEXT_COLOURS;
@@ -90,11 +87,17 @@ void ansi_clear(Job *job, PcAnsiView *view) {
     view->used_rows = 0;
 }
 
-void ansi_hide_cursor(Job *job, PcAnsiView *view, bool hides) {
-    if (!view->is_on || hides == view->hides_cursor)
-        return;
-    view->hides_cursor = hides;
-    bytes_append_text(job, &view->unsent, hides ? TEXT(HIDE_CURSOR) : TEXT(SHOW_CURSOR));
+void ansi_hide_cursor(const PcAnsiView *view, bool hides) {
+    if (view->is_on)
+        console_hide_cursor(hides);
+}
+
+/* The colours are put back each time, since a message or a shell's prompt may come next. */
+Span ansi_take_unsent(Job *job, PcAnsiView *view) {
+    use_attribute(job, view, PC_GREY_ON_BLACK);
+    Span unsent = bytes_span(&view->unsent);
+    view->unsent.count = 0;
+    return unsent;
 }
 
 void ansi_pass_on(Job *job, PcAnsiView *view, uint8_t byte) {
@@ -111,10 +114,6 @@ void ansi_finish(PcAnsiView *view) {
     if (!view->is_on)
         return;
     view->is_on = false;
-    if (view->attribute != PC_GREY_ON_BLACK)
-        send_now(TEXT(DEFAULT_COLOURS));
-    if (view->hides_cursor)
-        send_now(TEXT(SHOW_CURSOR));
     if (view->at.column != 0)
         send_now(TEXT("\r"));
     for (unsigned row = view->at.row; row < view->used_rows; row++)

@@ -30,7 +30,7 @@ static void set_cursor_shape(Pc *pc) {
     enum { HIDDEN = 0x2000 };
     uint16_t shape = pc_word(pc, X86_NUMBER_CX);
     pc->screen.cursor_shape = shape;
-    ansi_hide_cursor(pc->job, &pc->screen.ansi, shape & HIDDEN);
+    ansi_hide_cursor(&pc->screen.ansi, shape & HIDDEN);
     pc_describe(pc, "BIOS set_cursor_shape(0x%04x)", shape);
 }
 

@@ -1,4 +1,5 @@
 /* DOS's services for the console, for interrupt vectors and for ending, on int 21h and int 20h. */
+#include "base/host/terminal.h"
 #include "run/pc/access.h"
 
 /* Most buffers and strings are at ds:dx. */
@@ -109,11 +110,11 @@ static void check_input(Pc *pc) {
 
 /* Lets the user type and correct up to `room` characters, and returns how many there are. Enter is
  * echoed as a carriage return alone. A last line need not have it. */
-static size_t edit_line(Pc *pc, uint8_t *line, size_t room) {
+static size_t edit_line(Pc *pc, uint8_t *line, size_t room, PcKey first) {
     size_t length = 0;
-    PcKey key;
-    bool has_key = pc_take_key(pc, &key);
-    for (; has_key && key.character != '\r'; has_key = pc_take_key_if_any(pc, &key)) {
+    PcKey key = first;
+    for (bool has_key = true; has_key && key.character != '\r';
+         has_key = pc_take_key_if_any(pc, &key)) {
         bool is_text = key.character != '\b' && key.character != 0;
         if (key.character == '\b' && length > 0) {
             length--;
@@ -139,9 +140,12 @@ static void read_line(Pc *pc) {
                         buffer.segment, buffer.offset);
         return;
     }
+    PcKey first;
+    if (!pc_take_key(pc, &first))
+        return;
     uint8_t result[1 + UINT8_MAX];
     uint8_t *line = result + 1;
-    size_t length = edit_line(pc, line, size - 1U);
+    size_t length = edit_line(pc, line, size - 1U, first);
     if (pc_has_stopped(pc))
         return;
     result[0] = (uint8_t)length;
@@ -184,7 +188,8 @@ static void write_to_handle(Pc *pc) {
         return;
     unsigned handle = pc_word(pc, X86_NUMBER_BX);
     Span bytes = pc_read_bytes(pc, argument_pointer(pc), pc_word(pc, X86_NUMBER_CX));
-    if (handle == ERROR_HANDLE)
+    bool errors_go_to_screen = pc->screen.ansi.is_on && is_terminal(stderr);
+    if (handle == ERROR_HANDLE && !errors_go_to_screen)
         pc_send(pc, stderr, bytes);
     else
         pc_type_bytes(pc, bytes);
@@ -193,10 +198,14 @@ static void write_to_handle(Pc *pc) {
                 bytes.size);
 }
 
+/* DOS ends its input with Ctrl-Z, but here that suspends the program. */
 static void take_typed_line(Pc *pc, Bytes *line) {
-    enum { LONGEST_LINE = 127 };
+    enum { LONGEST_LINE = 127, CONTROL_D = 0x04 };
+    PcKey first;
+    if (!pc_take_key_if_any(pc, &first) || first.character == CONTROL_D)
+        return;
     VECTOR_RESERVE(pc->job, line, LONGEST_LINE);
-    line->count = edit_line(pc, line->items, LONGEST_LINE);
+    line->count = edit_line(pc, line->items, LONGEST_LINE, first);
     if (pc_has_stopped(pc))
         return;
     pc_type(pc, '\n');

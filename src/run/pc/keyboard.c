@@ -6,7 +6,7 @@
 #include "run/pc/code_page.h"
 #include "run/pc/state.h"
 
-enum { ESCAPE = 0x1b, DELETE = 0x7f };
+enum { DELETE = 0x7f };
 
 /* In milliseconds. The bytes of one key come close together. */
 enum { AT_ONCE = 0, WITHIN_KEY = 30, A_WHILE = 200 };
@@ -123,7 +123,7 @@ static void interpret_byte(Pc *pc, uint8_t byte) {
     if (byte == '\n')
         byte = '\r';
     if (keyboard->is_terminal) {
-        if (byte == ESCAPE && read_escape_sequence(pc))
+        if (byte == PC_ESCAPE && read_escape_sequence(pc))
             return;
         if (byte == DELETE)
             byte = '\b';

@@ -42,10 +42,13 @@ static void define_instructions(Pc *pc) {
     pc_define_system(pc);
 }
 
-static void restore_terminal(void *machine) {
-    Pc *pc = machine;
-    pc_close_screen(pc);
-    console_end_keys();
+void pc_restore_terminal(Pc *pc) {
+    ansi_finish(&pc->screen.ansi);
+    console_restore();
+}
+
+static void release_pc(void *pc) {
+    pc_restore_terminal(pc);
 }
 
 Pc *pc_new(Job *job, const PcProgram *program) {
@@ -53,13 +56,13 @@ Pc *pc_new(Job *job, const PcProgram *program) {
     pc->job = job;
     pc->kind = program->kind;
     pc->step_arena = arena_new(job);
-    pc->step = (PcStep){.service = TEXT(""), .output = TEXT("")};
+    pc->is_eventful = true; /* so that the first step begins by clearing `step` */
     define_instructions(pc);
     pc_open_screen(pc);
     pc_open_keyboard(pc);
     pc_install_services(pc);
     pc_load(pc, program);
-    job_defer(job, restore_terminal, pc);
+    job_defer(job, release_pc, pc);
     return pc;
 }
 
@@ -103,7 +106,7 @@ static NOINLINE void report_events(Pc *pc) {
     if (!pc_has_stopped(pc))
         return;
     pc->cpu = pc->before;
-    restore_terminal(pc);
+    pc_restore_terminal(pc);
 }
 
 const PcStep *pc_step(Pc *pc) {

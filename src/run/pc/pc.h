@@ -38,8 +38,8 @@ typedef struct PcStep {
     PcStatus status;
     uint8_t exit_status;
     const char *problem; /* for PC_BAD_INSTRUCTION and PC_REFUSED: a message that names the cause */
-    Text service;        /* if pc_describe_services is on, as in `DOS: print string "Hi"` */
-    Text output;         /* what it wrote to the screen */
+    Text service;        /* if pc_describe_services is on, as in `DOS print_string("Hi")` */
+    Text output;         /* what it wrote to the screen, as a pipe would get it */
     PcRange filled;      /* memory that a service wrote */
 } PcStep;
 
@@ -51,8 +51,13 @@ Pc *pc_new(Job *job, const PcProgram *program);
 void pc_describe_services(Pc *pc);
 
 /* Runs one instruction, with all its repeats, and the whole of any service that it calls. Unless
- * the status is PC_RUNNING, the registers are left as they were before it. */
+ * the status is PC_RUNNING, the registers are left as they were before it. An instruction that
+ * leads to memory where nothing was loaded is itself the one that is refused. */
 const PcStep *pc_step(Pc *pc);
+
+/* Makes the terminal fit for messages, when the caller gives up on a program that is running. The
+ * step that stops a program does so by itself, and so does the end of the job. */
+void pc_restore_terminal(Pc *pc);
 
 const CpuState *pc_cpu(const Pc *pc);
 

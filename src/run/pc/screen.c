@@ -6,7 +6,7 @@
 
 #include <errno.h>
 
-enum { COLOUR_MEMORY = 0xb8000, MONOCHROME_MEMORY = 0xb0000, ESCAPE = 0x1b, TAB_WIDTH = 8 };
+enum { COLOUR_MEMORY = 0xb8000, MONOCHROME_MEMORY = 0xb0000, TAB_WIDTH = 8 };
 
 static const PcCell blank = {' ', PC_GREY_ON_BLACK};
 
@@ -75,14 +75,10 @@ void pc_open_screen(Pc *pc) {
     blank_from_row(pc, 0);
 }
 
-void pc_close_screen(Pc *pc) {
-    ansi_finish(&pc->screen.ansi);
-}
-
 bool pc_set_video_mode(Pc *pc, uint8_t mode) {
     if (!select_mode(&pc->screen, mode))
         return false;
-    ansi_hide_cursor(pc->job, &pc->screen.ansi, false);
+    ansi_hide_cursor(&pc->screen.ansi, false);
     pc_clear_screen(pc, PC_GREY_ON_BLACK);
     return true;
 }
@@ -149,7 +145,7 @@ static void advance_cursor(Pc *pc, unsigned columns) {
 /* Sequences that are meant for DOS's ANSI.SYS go to the terminal, and take no room on the screen.
  */
 static bool follow_escape_sequence(PcScreen *screen, uint8_t byte) {
-    if (byte == ESCAPE) {
+    if (byte == PC_ESCAPE) {
         screen->escape = PC_AFTER_ESCAPE;
         return true;
     }
@@ -170,8 +166,8 @@ static bool obey_control(Pc *pc, uint8_t byte) {
     if (follow_escape_sequence(screen, byte)) {
         /* The escape is held back until it is known to begin a sequence. */
         if (screen->escape == PC_INSIDE_ESCAPE && byte == '[')
-            ansi_pass_on(pc->job, &screen->ansi, ESCAPE);
-        if (byte != ESCAPE)
+            ansi_pass_on(pc->job, &screen->ansi, PC_ESCAPE);
+        if (byte != PC_ESCAPE)
             ansi_pass_on(pc->job, &screen->ansi, byte);
     } else if (byte == '\a') {
         ansi_pass_on(pc->job, &screen->ansi, byte);
@@ -268,10 +264,9 @@ void pc_flush_screen(Pc *pc) {
     pc_show_screen_writes(pc);
     pc->step.output = bytes_text(&screen->transcript.text);
     if (screen->ansi.is_on)
-        pc_send(pc, stdout, bytes_span(&screen->ansi.unsent));
+        pc_send(pc, stdout, ansi_take_unsent(pc->job, &screen->ansi));
     else
         pc_send(pc, stdout, text_span(text_from(pc->step.output, screen->transcript_sent)));
-    screen->ansi.unsent.count = 0;
     screen->transcript_sent = pc->step.output.length;
 }
 

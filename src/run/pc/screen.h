@@ -39,8 +39,9 @@ typedef struct PcAnsiView {
     unsigned height;    /* the rows that the terminal has room for */
     unsigned used_rows; /* all below these are blank */
     uint8_t attribute;
-    bool hides_cursor;
 } PcAnsiView;
+
+enum { PC_ESCAPE = 0x1b };
 
 typedef enum PcEscapeState { PC_OUTSIDE_ESCAPE, PC_AFTER_ESCAPE, PC_INSIDE_ESCAPE } PcEscapeState;
 
@@ -72,9 +73,6 @@ static inline bool pc_is_blank(uint8_t character) {
 
 void pc_open_screen(Pc *pc);
 
-/* Leaves a terminal fit for what comes next. It allocates nothing, and may be called twice. */
-void pc_close_screen(Pc *pc);
-
 /* Returns false if it is not a text mode. */
 bool pc_set_video_mode(Pc *pc, uint8_t mode);
 
@@ -97,7 +95,7 @@ void pc_draw(Pc *pc, uint8_t character, const uint8_t *attribute, unsigned count
 /* To be called when memory at or above the screen's is written. */
 void pc_note_screen_write(Pc *pc, uint32_t address);
 
-/* Tells the views of those writes. The rest of this file's functions assume that they know. */
+/* Tells the views of those writes, which must come before any other use of the screen. */
 void pc_show_screen_writes(Pc *pc);
 
 /* These bring standard output up to date, or stop the program if they cannot. */
@@ -121,8 +119,11 @@ void ansi_draw(Job *job, PcAnsiView *view, PcPosition position, PcCell cell);
 void ansi_move(Job *job, PcAnsiView *view, PcPosition position);
 void ansi_begin_line_after(Job *job, PcAnsiView *view, unsigned row);
 void ansi_clear(Job *job, PcAnsiView *view);
-void ansi_hide_cursor(Job *job, PcAnsiView *view, bool hides);
+void ansi_hide_cursor(const PcAnsiView *view, bool hides);
+Span ansi_take_unsent(Job *job, PcAnsiView *view);
 void ansi_pass_on(Job *job, PcAnsiView *view, uint8_t byte);
+
+/* Turns it off. This allocates nothing, so it is safe at the end of a job. */
 void ansi_finish(PcAnsiView *view);
 
 #endif

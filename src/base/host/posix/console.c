@@ -14,22 +14,36 @@
 static const int guarded_signals[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGTERM, SIGPIPE, SIGALRM,
                                       SIGUSR1, SIGUSR2, SIGXCPU, SIGXFSZ, SIGABRT, SIGTSTP};
 
-static struct termios line_settings;
-static volatile sig_atomic_t wants_keys, has_key_settings;
+/* Something that was asked for, which is undone for as long as the process is suspended. */
+typedef struct TerminalChange {
+    volatile sig_atomic_t is_wanted, is_made;
+} TerminalChange;
 
-static void apply_key_settings(void) {
+static TerminalChange single_keys, hidden_cursor;
+static struct termios line_settings;
+
+static void set_single_keys(bool is_on) {
+    if (is_on == single_keys.is_made)
+        return;
     struct termios settings = line_settings;
-    settings.c_lflag &= ~(tcflag_t)(ICANON | ECHO);
-    settings.c_cc[VMIN] = 1;
-    settings.c_cc[VTIME] = 0;
-    has_key_settings = true;
+    if (is_on) {
+        settings.c_lflag &= ~(tcflag_t)(ICANON | ECHO);
+        settings.c_cc[VMIN] = 1;
+        settings.c_cc[VTIME] = 0;
+        single_keys.is_made = true; /* first, in case a signal comes */
+    }
     tcsetattr(STDIN_FILENO, TCSANOW, &settings);
+    single_keys.is_made = is_on;
 }
 
-static void apply_line_settings(void) {
-    if (has_key_settings)
-        tcsetattr(STDIN_FILENO, TCSANOW, &line_settings);
-    has_key_settings = false;
+static void set_hidden_cursor(bool is_on) {
+    if (is_on == hidden_cursor.is_made)
+        return;
+    Text sequence = is_on ? TEXT("\033[?25l") : TEXT("\033[?25h");
+    hidden_cursor.is_made = true;
+    ssize_t result = write(STDOUT_FILENO, sequence.data, sequence.length);
+    (void)result; /* a terminal that has gone has no cursor */
+    hidden_cursor.is_made = is_on;
 }
 
 typedef void SignalHandler(int number);
@@ -48,33 +62,43 @@ static void replace_handler(int number, SignalHandler *expected, SignalHandler *
 
 static void restore_and_obey(int number) {
     int saved_errno = errno;
-    apply_line_settings();
+    set_single_keys(false);
+    set_hidden_cursor(false);
     replace_handler(number, restore_and_obey, SIG_DFL);
     raise(number);
 
     /* Only a process that was suspended gets here, when it is continued. */
     replace_handler(number, SIG_DFL, restore_and_obey);
-    if (wants_keys)
-        apply_key_settings();
+    set_single_keys(single_keys.is_wanted);
+    set_hidden_cursor(hidden_cursor.is_wanted);
     errno = saved_errno;
 }
 
-void console_begin_keys(void) {
-    if (wants_keys || tcgetattr(STDIN_FILENO, &line_settings) != 0)
-        return;
-    wants_keys = true;
+static void replace_handlers(SignalHandler *expected, SignalHandler *handler) {
     for (size_t i = 0; i < COUNT_OF(guarded_signals); i++)
-        replace_handler(guarded_signals[i], SIG_DFL, restore_and_obey);
-    apply_key_settings();
+        replace_handler(guarded_signals[i], expected, handler);
 }
 
-void console_end_keys(void) {
-    if (!wants_keys)
+void console_begin_keys(void) {
+    if (single_keys.is_wanted || tcgetattr(STDIN_FILENO, &line_settings) != 0)
         return;
-    wants_keys = false;
-    apply_line_settings();
-    for (size_t i = 0; i < COUNT_OF(guarded_signals); i++)
-        replace_handler(guarded_signals[i], restore_and_obey, SIG_DFL);
+    replace_handlers(SIG_DFL, restore_and_obey);
+    single_keys.is_wanted = true;
+    set_single_keys(true);
+}
+
+void console_hide_cursor(bool hides) {
+    if (hides)
+        replace_handlers(SIG_DFL, restore_and_obey);
+    hidden_cursor.is_wanted = hides;
+    set_hidden_cursor(hides);
+}
+
+void console_restore(void) {
+    single_keys.is_wanted = false;
+    set_single_keys(false);
+    console_hide_cursor(false);
+    replace_handlers(restore_and_obey, SIG_DFL);
 }
 
 static bool is_ready(int descriptor, short event, int milliseconds) {
