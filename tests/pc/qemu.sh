@@ -14,7 +14,7 @@ records() {
 }
 
 assert_prints "" "$ASM" -f bin "$HERE/loader.asm" -o loader.bin
-for seed in $(seq ${SEEDS:-1 4}); do
+for seed in $(seq ${SEEDS:-1 10}); do
     random-program "$HERE/instructions.grammar" "$seed" >cases.asm
     assert_prints "" "$ASM" -f bin -I "$HERE" -D ROUNDS=$ROUNDS cases.asm -o cases.com -l cases.lst
 

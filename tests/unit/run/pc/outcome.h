@@ -28,10 +28,13 @@ typedef struct Outcome {
     char services[OUTCOME_TEXT_SIZE]; /* a line for each */
 } Outcome;
 
+/* The lines may use the macros `place ROW, COLUMN` and `type CHARACTER`. */
 static inline AsmBuffer assemble_for_pc(PcProgramKind kind, const char *lines) {
+    const char *macros = "%macro place 2|mov dx, %1 * 256 + %2|mov ah, 2|int 10h|%endmacro|"
+                         "%macro type 1|mov ax, 0e00h + %1|int 10h|%endmacro";
     char text[OUTCOME_TEXT_SIZE], message[MESSAGE_SIZE] = "";
     int origin = kind == PC_COM_PROGRAM ? PC_COM_ORIGIN : PC_BOOT_ORIGIN;
-    snprintf(text, sizeof text, "bits 16|org %d|%s", origin, lines);
+    snprintf(text, sizeof text, "bits 16|org %d|%s|%s", origin, macros, lines);
     for (char *bar = strchr(text, '|'); bar; bar = strchr(bar, '|'))
         *bar = '\n';
     AsmBuffer image = {0};
@@ -146,9 +149,5 @@ static inline Outcome assert_refused(const char *lines, const char *part) {
 }
 
 #define REGISTER(outcome, NAME) ((outcome).cpu.general[X86_NUMBER_##NAME])
-
-/* Lines that move the cursor, and that type a character. */
-#define AT(row, column) "mov dx, " #row " * 256 + " #column "|mov ah, 2|int 10h|"
-#define TYPE(character) "mov ax, 0e00h + " character "|int 10h|"
 
 #endif

@@ -112,7 +112,7 @@ static void a_closed_pipe_stops_the_program(UNUSED void **state) {
     assert_int_equal(pipe(ends), 0);
     close(ends[0]);
     signal(SIGPIPE, SIG_IGN);
-    Outcome outcome = begin_outcome(PC_COM_PROGRAM, "x: " TYPE("'y'") "jmp x");
+    Outcome outcome = begin_outcome(PC_COM_PROGRAM, "x: type 'y'|jmp x");
     run_on_descriptors(&outcome, STDIN_FILENO, ends[1]);
     end_outcome(&outcome);
     close(ends[1]);
@@ -151,25 +151,26 @@ static void other_services_are_named(UNUSED void **state) {
 }
 
 static void the_cursor_and_the_mode_can_be_read(UNUSED void **state) {
-    Outcome outcome = run_com(AT(3, 79) TYPE("'a'") TYPE("'b'") "mov ah, 3|int 10h|mov ah, 0fh|"
-                                                                "int 10h|ret",
+    Outcome outcome = run_com("place 3, 79|type 'a'|type 'b'|mov ah, 3|int 10h|mov ah, 0fh|"
+                              "int 10h|ret",
                               "");
     assert_int_equal(REGISTER(outcome, DX), 0x0401);
     assert_int_equal(REGISTER(outcome, CX), 0x0607);
     assert_int_equal(REGISTER(outcome, AX), 80 << 8 | 3);
-    outcome =
-        run_com(TYPE("'a'") "mov ax, 1|int 10h|mov ah, 3|int 10h|mov ah, 0fh|int 10h|ret", "");
+    outcome = run_com("type 'a'|mov ax, 1|int 10h|mov ah, 3|int 10h|mov ah, 0fh|int 10h|"
+                      "ret",
+                      "");
     assert_int_equal(REGISTER(outcome, DX), 0);
     assert_int_equal(REGISTER(outcome, AX), 40 << 8 | 1);
 }
 
 static void placed_text_becomes_lines(UNUSED void **state) {
-    Outcome outcome = run_com("mov ax, 3|int 10h|" AT(5, 2) TYPE("'a'") AT(5, 5) TYPE("'b'")
-                                  AT(9, 1) TYPE("'c'") AT(5, 3) TYPE("'d'") "ret",
+    Outcome outcome = run_com("mov ax, 3|int 10h|place 5, 2|type 'a'|place 5, 5|type 'b'|"
+                              "place 9, 1|type 'c'|place 5, 3|type 'd'|ret",
                               "");
     assert_string_equal(outcome.written, "  a  b\r\n c\r\n  ad");
-    outcome = run_com("mov ax, 0900h + 'x'|mov bl, 4|mov cx, 1|int 10h|" TYPE("'x'")
-                          TYPE("'x'") "mov ax, 0a00h + '-'|mov cx, 3|int 10h|ret",
+    outcome = run_com("mov ax, 0900h + 'x'|mov bl, 4|mov cx, 1|int 10h|type 'x'|type 'x'|"
+                      "mov ax, 0a00h + '-'|mov cx, 3|int 10h|ret",
                       "");
     assert_string_equal(outcome.written, "xx---");
 }

@@ -12,7 +12,7 @@
 enum { PATIENCE_IN_MILLISECONDS = 20000 };
 
 /* Prints a prompt once the terminal is giving single keys. */
-#define READY "mov ah, 1|int 16h|" TYPE("'>'")
+#define READY "mov ah, 1|int 16h|type '>'|"
 
 #define HIDE_CURSOR "\033[?25l"
 #define SHOW_CURSOR "\033[?25h"
@@ -94,19 +94,18 @@ static void plain_text_needs_no_sequences(UNUSED void **state) {
 }
 
 static void colours_and_places_are_sequences(UNUSED void **state) {
-    assert_shows(
-        "mov ax, 3|int 10h|mov ah, 1|mov cx, 2000h|int 10h|"
-        "mov dx, 0204h|mov ah, 2|int 10h|mov ax, 0900h + 'x'|mov bl, 1eh|mov cx, 2|int 10h|"
-        "mov dx, 0|mov ah, 2|int 10h|mov ax, 0e00h + 'y'|int 10h|ret",
-        25,
-        "\033[H\033[2J" HIDE_CURSOR "\n\n\033[5G\033[93;44mxx\033[0m\033[2A\ry"
-        "\r\n\n\n" SHOW_CURSOR);
+    assert_shows("mov ax, 3|int 10h|mov ah, 1|mov cx, 2000h|int 10h|place 2, 4|"
+                 "mov ax, 0900h + 'x'|mov bl, 1eh|mov cx, 2|int 10h|place 0, 0|"
+                 "type 'y'|ret",
+                 25,
+                 "\033[H\033[2J" HIDE_CURSOR "\n\n\033[5G\033[93;44mxx\033[0m\033[2A\ry"
+                 "\r\n\n\n" SHOW_CURSOR);
     assert_shows("push 0b800h|pop es|mov word [es:2], 0441h|ret", 25,
                  "\033[2G\033[31;40mA\033[0m\r\n");
 }
 
 static void a_short_terminal_keeps_its_top_row(UNUSED void **state) {
-    assert_shows(AT(3, 0) TYPE("'a'") AT(0, 0) TYPE("'b'") "ret", 3, "\n\na\033[2A\rb\r\n\n\n\n");
+    assert_shows("place 3, 0|type 'a'|place 0, 0|type 'b'|ret", 3, "\n\na\033[2A\rb\r\n\n\n\n");
 }
 
 static void a_programs_own_sequences_are_passed_on(UNUSED void **state) {
