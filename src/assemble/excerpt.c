@@ -18,8 +18,7 @@ static WantedLines *find_wanted_lines(const Assembly *assembly) {
     WantedLines *by_file =
         job_allocate_zeroed(assembly->job, sources->files.count, sizeof *by_file);
     for (size_t i = 0; i < object->lines.count; i++)
-        if (section_is_code(&object->sections.items[object->lines.items[i].section]))
-            want_line(sources, by_file, origins[i].where.place);
+        want_line(sources, by_file, origins[i].where.place);
     FOR_EACH (const CallSite, site, &sources->sites)
         want_line(sources, by_file, site->place);
     return by_file;

@@ -1,6 +1,6 @@
-/* As much of a source as it takes to warn of a line of its code once its Assembly is gone: the
- * text of those lines and of the macro calls and includes that led to them, and which warnings were
- * on. */
+/* As much of a source as it takes to warn of a line of its code or data once its Assembly is gone:
+ * the text of those lines and of the macro calls and includes that led to them, and which warnings
+ * were on. */
 #ifndef ASSEMBLE_EXCERPT_H
 #define ASSEMBLE_EXCERPT_H
 

@@ -18,11 +18,13 @@ static const char help[] =
     "       asm check -f win64 main.asm       on Windows\n"
     "       asm check --frames main.asm       also show each function's frame\n"
     "\n"
-    "Looks for broken calling conventions, and exits with 1 if it finds any.\n"
+    "Looks for broken calling conventions and other sure mistakes, and exits with 1 if it finds "
+    "any.\n"
     "\n"
     "  -f FORMAT       picks the convention: elf64 (the default) elfx32 elf32 win64 win32 coff\n"
     "  --frames        also print each function's frame\n"
-    "  -w-check-NAME   be silent about align, shadow, balance, preserve, varargs, clobber or exit\n"
+    "  -w-check-NAME   be silent about align, shadow, balance, preserve, varargs, clobber, exit,\n"
+    "                  argument, string, syscall, divide or size\n"
     "  -I -D -U -P     as when assembling\n";
 
 static const Option rows[] = {

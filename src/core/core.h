@@ -258,7 +258,7 @@ uint64_t core_repeat(Core *core, SectionMark mark, Expression expression, const 
 
 typedef struct LineOrigin {
     Where where;
-    uint8_t silenced, silenced_in_function; /* a bit for each class of the checker's findings */
+    uint16_t silenced, silenced_in_function; /* a bit for each class of the checker's findings */
 } LineOrigin;
 
 /* For Object.lines. Give an origin for every line, or NULL for every one. */

@@ -22,6 +22,7 @@
  *     graph/      decodes the code into basic blocks of micro-operations
  *     flow/       abstract values, transfer functions, joins, the solver, and summaries
  *     unwind/     unwind rows, and from them .eh_frame, or .pdata and .xdata
+ *     contents/   a second analysis, for the checker alone: what values mean to the program
  *     check/      the checks, and the text of `asm check --frames`
  *     frame.c     this interface
  *     together.c  makes one program of a link's sources, for the checker */
@@ -78,10 +79,15 @@ typedef enum FindingClass {
     FINDING_VARARGS,
     FINDING_CLOBBER,
     FINDING_EXIT,
+    FINDING_ARGUMENT,
+    FINDING_STRING,
+    FINDING_SYSCALL,
+    FINDING_DIVIDE,
+    FINDING_SIZE,
     FINDING_NO_TABLE, /* not a fault: only says why a function has no unwind table */
 } FindingClass;
 
-_Static_assert(WARN_CHECK_EXIT - WARN_CHECK_ALIGN == FINDING_EXIT,
+_Static_assert(WARN_CHECK_SIZE - WARN_CHECK_ALIGN == FINDING_SIZE,
                "the two lists are in one order");
 
 /* For each class but the last. */

@@ -1,9 +1,9 @@
 /* Checks the sources of a link as one program.
  *
- * Their sections of code are gathered into one object, in which each reference to a name that
- * another of them defines leads to that definition. To the analysis a call between files is then
- * like any other, and so are chains and cycles of such calls. Last, each finding is handed back to
- * the source that it is in. */
+ * Their sections of code and data are gathered into one object, in which each reference to a name
+ * that another of them defines leads to that definition. To the analysis a call between files is
+ * then like any other, and so are chains and cycles of such calls. Last, each finding is handed
+ * back to the source that it is in. */
 #include "frame/graph/graph.h"
 
 /* Where a section of the whole came from. */
@@ -30,14 +30,15 @@ typedef struct WholeProgram {
 
 /* Gathering */
 
-/* Returns the SectionId in the whole for each of the part's; SECTION_ABSOLUTE if it is not code. */
+/* Returns the SectionId in the whole for each of the part's; SECTION_ABSOLUTE if it is not loaded.
+ */
 static SectionId *add_sections(WholeProgram *whole, const Object *object, size_t part) {
     Job *job = whole->job;
     SectionId *ids = job_resize(job, NULL, object->sections.count * sizeof *ids);
     for (SectionId id = 0; id < object->sections.count; id++) {
         Section section = object->sections.items[id];
         ids[id] = SECTION_ABSOLUTE;
-        if (!section_is_code(&section))
+        if (!section_is_code(&section) && !(section.flags & SECTION_ALLOC))
             continue;
         ids[id] = (SectionId)whole->object.sections.count;
         VECTOR_DETACH(job, &section.relocations);

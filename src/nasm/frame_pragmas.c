@@ -98,23 +98,25 @@ FrameHints nasm_frame_hints(const Nasm *nasm) {
 /* %pragma check */
 
 /* A class goes by the name of its warning, less the prefix. Returns 0 for any other word. */
-static uint8_t class_bit_named(const Nasm *nasm, Token word) {
+static uint16_t class_bit_named(const Nasm *nasm, Token word) {
     for (FindingClass class = 0; class < FINDING_NO_TABLE; class ++) {
         const char *name = warning_name(warning_for_finding(class)) + strlen("check-");
         if (is_word(nasm->unit, word, name))
-            return (uint8_t)(1U << class);
+            return (uint16_t)(1U << class);
     }
     return 0;
 }
 
 /* No names at all mean every class. */
-static const Token *read_classes(Nasm *nasm, const Token *at, uint8_t *classes) {
-    *classes = at->kind == TOKEN_END ? UINT8_MAX : 0;
+static const Token *read_classes(Nasm *nasm, const Token *at, uint16_t *classes) {
+    *classes = at->kind == TOKEN_END ? UINT16_MAX : 0;
     while (at->kind != TOKEN_END) {
-        uint8_t bit = class_bit_named(nasm, *at);
+        uint16_t bit = class_bit_named(nasm, *at);
         if (bit == 0)
             return refuse_token(nasm->unit,
-                                "align, shadow, balance, preserve, varargs, clobber or exit", at);
+                                "align, shadow, balance, preserve, varargs, clobber, exit, "
+                                "argument, string, syscall, divide or size",
+                                at);
         *classes |= bit;
         at++;
         if (at->kind == TOKEN_COMMA)
@@ -127,7 +129,7 @@ const Token *read_check_pragma(Nasm *nasm, const Token *at) {
     bool is_for_line = is_word(nasm->unit, *at, "skip_line");
     if (!is_for_line && !is_word(nasm->unit, *at, "skip_function"))
         return refuse_token(nasm->unit, "skip_line or skip_function", at);
-    uint8_t classes;
+    uint16_t classes;
     const Token *end = read_classes(nasm, at + 1, &classes);
     Silence *silence = &nasm->silence;
     if (!is_for_line) {

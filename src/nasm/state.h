@@ -49,7 +49,7 @@ typedef struct PlacedHint {
 
 /* What %pragma check has said of the lines to come. Each set has a bit for each FindingClass. */
 typedef struct Silence {
-    uint8_t in_line, in_function;
+    uint16_t in_line, in_function;
     CallSiteId site; /* of the pragma */
     Place place;     /* of the line, once that has begun */
 } Silence;

@@ -18,6 +18,11 @@
     X(CHECK_VARARGS, "check-varargs", ON, SILENT)                                                  \
     X(CHECK_CLOBBER, "check-clobber", ON, SILENT)                                                  \
     X(CHECK_EXIT, "check-exit", ON, SILENT)                                                        \
+    X(CHECK_ARGUMENT, "check-argument", ON, SILENT)                                                \
+    X(CHECK_STRING, "check-string", ON, SILENT)                                                    \
+    X(CHECK_SYSCALL, "check-syscall", ON, SILENT)                                                  \
+    X(CHECK_DIVIDE, "check-divide", ON, SILENT)                                                    \
+    X(CHECK_SIZE, "check-size", ON, SILENT)                                                        \
     X(CONSTANT_TOO_LONG, "constant-too-long", DOUBTFUL, AS_OTHER)                                  \
     X(DB_EMPTY, "db-empty", ON, ALIKE)                                                             \
     X(DROPPED_DATA, "dropped-data", DOUBTFUL, AS_OTHER)                                            \

@@ -1,25 +1,9 @@
 # Each kind of finding, and its near twins that must not fire.
 . "$(dirname "$0")/lib.sh"
 
-format=elf64
-
-# The source starts on line 2.
-source_is() {
-    lines t.asm "extern printf, puts, exit, fflush, setvbuf, other, _Sleep@4|$1"
-}
-
-# finds LINE CLASS PART SOURCE: it is the only finding.
-finds() {
-    source_is "$4"
-    assert_refuses "$3" "$ASM" check -f $format t.asm
-    assert_equal "$1 $2" "$(sed -nE 's/^t.asm:([0-9]+):.* warning: .*check-(.*)\]$/\1 \2/p' <<<"$OUTPUT")"
-}
-
-passes() {
-    source_is "$1"
-    assert_status 0 "$ASM" check -f $format t.asm
-    assert_lacks warning "$OUTPUT"
-}
+# These sources do not trouble to give the C library its arguments.
+externs="printf, puts, exit, fflush, setvbuf, other, _Sleep@4"
+check_options=(-w-check-argument)
 
 F="global f|f: "
 
@@ -143,8 +127,8 @@ finds 4 exit "'_start' returns" "${S}nop|ret"
 passes "${S}mov eax, 60|syscall"
 passes "${S}push 60|pop rax|syscall"
 passes "${S}call g|g: mov eax, 231|syscall"
-finds 4 exit "runs off the end of section .text" "${S}mov eax, 1|syscall"
-finds 4 exit "runs into data" "${S}mov eax, 1|syscall|text: db 'hello'"
+finds 4 exit "runs off the end of section .text" "${S}mov eax, 39|syscall"
+finds 4 exit "runs into data" "${S}mov eax, 39|syscall|text: db 'hello'"
 finds 4 exit "runs off the end" "${F}push rax|call puts"
 passes "${F}push rax|call other"
 passes "${F}jmp f"
@@ -155,7 +139,7 @@ passes "${S}call puts|call fflush|mov eax, 60|syscall"
 passes "${S}call setvbuf|call puts|mov eax, 60|syscall"
 passes "${S}call puts|call exit"
 passes "${S}mov eax, 60|call kernel|kernel: syscall|ret"
-finds 7 exit "'_start' returns" "${S}call g|g: mov eax, 1|syscall|nop|ret"
+finds 7 exit "'_start' returns" "${S}call g|g: mov eax, 39|syscall|nop|ret"
 passes "${S}mov eax, 59|syscall"
 passes "${F}mov eax, 15|syscall"
 
@@ -250,7 +234,19 @@ finds 4 preserve esi "${F}xor esi, esi|ret"
 passes "${F}pushad|xor esi, esi|popad|ret"
 
 format=elf32
-finds 4 align "4 for the return address + 4" "${F}push eax|call puts|pop eax|ret"
+# Code for 4-byte alignment is let be, unless it aligns the stack itself or has vector code to call.
+passes "${F}push eax|call puts|call other|pop eax|ret"
+passes "${F}xorps xmm0, xmm0|push eax|call puts|pop eax|ret"
+finds 5 align "4 for the return address + 4" "${F}xorps xmm0, xmm0|push 1|call other|pop eax|ret"
+finds 7 align "since it was aligned" "${F}push ebp|mov ebp, esp|and esp, -16|push 1|call puts|leave|ret"
+
+# Routines in other files that take an argument in eax, or that remove their arguments
+finds 4 clobber "ecx is read" "${F}call other|mov eax, ecx|ret"
+finds 5 clobber "ecx is read" "${F}mov eax, 1|call other|mov eax, ecx|ret"
+passes "${F}mov eax, f|call other|mov eax, ecx|ret"
+passes "${F}enter 0, 0|push ebx|push 1|push 2|call other|xor ebx, ebx|pop ebx|leave|ret"
+finds 9 preserve "ebx" "${F}enter 0, 0|push ebx|push 1|call puts|pop ebx|leave|ret"
+
 passes "${F}sub esp, 12|call printf|add esp, 12|ret"
 finds 5 exit "does not flush" "${S}call puts|mov eax, 1|int 0x80"
 passes "${F}sub esp, 8204|call puts|add esp, 8204|ret"

@@ -74,7 +74,7 @@ lines calls.inc "; unused|%macro twice 0|call puts|%pragma check skip_line|call 
 lines main.asm "global main, f, g|extern puts|section .data|dd 1|section .text|%include 'calls.inc'|\
 [warning -check-align]|main: call puts|std|ret|%pragma check skip_function|g: std|ret|\
 section .text.more exec|global h|h: mov rcx, rsp|xchg rcx, rsp|%pragma frame return [rsp+8]|ret"
-links_with "main:10:preserve main:19:balance" main.asm
+links_with "main:8:argument main:10:preserve main:19:balance" main.asm
 assert_contains "in macro 'twice'" "$OUTPUT"
 alone=$OUTPUT
 assert_prints "$alone" "$ASM" link keep.asm main.asm -o program

@@ -9,6 +9,9 @@ static const CallingConvention system_v = {
     .general_count = GENERAL_COUNT,
     .stack_alignment = 16,
     .has_vector_count = true,
+    .argument_count = 6,
+    .vector_argument_count = MOST_VECTOR_ARGUMENTS,
+    .arguments = {REG_DI, REG_SI, REG_DX, REG_CX, 8, 9},
     .preserved = REG_BIT(REG_BX) | REG_BIT(REG_BP) | REG_RANGE(12, 15),
     .scratch =
         REG_BIT(REG_CX) | REG_BIT(REG_SI) | REG_BIT(REG_DI) | REG_RANGE(8, 11) | XMM_RANGE(2, 15),
@@ -21,6 +24,10 @@ static const CallingConvention microsoft_x64 = {
     .stack_alignment = 16,
     .shadow_size = 32,
     .guard_size = 2 * STACK_PAGE,
+    .has_argument_slots = true,
+    .argument_count = 4,
+    .vector_argument_count = 4,
+    .arguments = {REG_CX, REG_DX, 8, 9},
     .preserved = PRESERVED_IN_32_BITS | REG_RANGE(12, 15) | XMM_RANGE(6, 15),
     .scratch = REG_BIT(REG_CX) | REG_BIT(REG_DX) | REG_RANGE(8, 11) | XMM_RANGE(4, 5),
 };
@@ -54,6 +61,17 @@ const CallingConvention *convention_of(const Target *target) {
 const char *convention_register_name(const CallingConvention *convention, Reg reg) {
     if (is_vector_reg(reg))
         return x86_register_name((X86Register)(X86_XMM0 + reg - REG_XMM0)).data;
-    unsigned first = convention->word_size == 8 ? X86_RAX : X86_EAX;
-    return x86_register_name((X86Register)(first + reg)).data;
+    return sized_register_name(reg, convention->word_size);
+}
+
+const char *sized_register_name(Reg reg, unsigned size) {
+    static const X86Register firsts[] = {[1] = X86_AL, [2] = X86_AX, [4] = X86_EAX, [8] = X86_RAX};
+    return x86_register_name((X86Register)(firsts[size] + reg)).data;
+}
+
+Reg system_call_register(unsigned bits, unsigned index) {
+    static const Reg in_64_bits[MOST_ARGUMENT_REGISTERS] = {REG_DI, REG_SI, REG_DX, 10, 8, 9};
+    static const Reg in_32_bits[MOST_ARGUMENT_REGISTERS] = {REG_BX, REG_CX, REG_DX,
+                                                            REG_SI, REG_DI, REG_BP};
+    return bits == 64 ? in_64_bits[index] : in_32_bits[index];
 }

@@ -50,6 +50,23 @@ static RegSet registers_used(const FrameState *state, const MicroOp *op) {
     return base | stored | op->reads;
 }
 
+static bool is_system_call_at(const FlowGraph *graph, CodeAddress address) {
+    const BasicBlock *block = graph_block(graph, graph_block_holding(graph, address));
+    return graph_decode(graph, block, address).mnemonic == X86_SYSCALL;
+}
+
+static void report_clobbered_by_syscall(FrameChecker *checker, const MicroOp *op, Reg reg,
+                                        CodeAddress call) {
+    const char *name = checker_reg_name(checker, reg);
+    Text message =
+        CHECKER_FORMAT(checker, "%s is read here, but 'syscall' has overwritten it", name);
+    Text fix = CHECKER_FORMAT(checker,
+                              "'syscall' always changes rcx and r11: push %s before it and pop it "
+                              "after, or use another register, such as rbx",
+                              name);
+    checker_report_with_cause(checker, FINDING_CLOBBER, op->address, message, call, fix);
+}
+
 static void check_clobbered_registers(FrameChecker *checker, const FrameState *state,
                                       const MicroOp *op) {
     if (!state->clobbered)
@@ -58,6 +75,11 @@ static void check_clobbered_registers(FrameChecker *checker, const FrameState *s
     if (!misused)
         return;
     Reg reg = lowest_reg(misused);
+    CodeAddress call = state_clobbered_at(state, reg);
+    if (is_system_call_at(checker->graph, call)) {
+        report_clobbered_by_syscall(checker, op, reg, call);
+        return;
+    }
     const char *name = checker_reg_name(checker, reg);
     Text safe_place = TEXT("on the stack");
     if (!is_vector_reg(reg))
@@ -67,8 +89,7 @@ static void check_clobbered_registers(FrameChecker *checker, const FrameState *s
         CHECKER_FORMAT(checker, "%s is read here, but a call has been free to change it", name);
     Text fix = CHECKER_FORMAT(checker, "set %s again after this call, or keep the value %s", name,
                               safe_place.data);
-    checker_report_with_cause(checker, FINDING_CLOBBER, op->address, message,
-                              state->clobbering_call, fix);
+    checker_report_with_cause(checker, FINDING_CLOBBER, op->address, message, call, fix);
 }
 
 static void check_red_zone(FrameChecker *checker, const FrameState *state, const MicroOp *op) {

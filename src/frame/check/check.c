@@ -44,11 +44,16 @@ CheckResult check_conventions(FlowAnalysis *analysis, bool has_tables) {
         .scratch = arena_new(job),
         .reported = atoms_new(job, 0),
         .trial_budget = analysis->budget,
+        .contents = contents_begin(analysis),
+        .uses_vectors =
+            analysis->graph.convention->word_size == 4 && graph_uses_vectors(&analysis->graph),
     };
     for (size_t left = analysis->routines.count; left > 0; left--)
         check_routine(&checker, analysis->routines.items[left - 1]);
     check_shadow_space(&checker);
     check_entry_points(&checker);
+    check_operand_sizes(&checker);
+    checker_settle_suspicions(&checker);
     if (has_tables)
         note_missing_tables(&checker);
     checker_sort_findings(&checker);

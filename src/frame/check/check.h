@@ -1,6 +1,7 @@
-/* The checks of the calling convention. Each routine is solved again, and its states are carried
- * through its blocks while every check looks on. A check speaks only of what some path through the
- * code is sure to do, and is silent wherever the analysis lost track. */
+/* The checks of the calling convention, and of what calls and divisions are given. Each routine is
+ * solved again, and its states are carried through its blocks while every check looks on. A check
+ * speaks only of what some path through the code is sure to do, and is silent wherever the analysis
+ * lost track. */
 #ifndef FRAME_CHECK_CHECK_H
 #define FRAME_CHECK_CHECK_H
 
@@ -18,6 +19,7 @@ typedef struct RoutineProfile {
     ResidueSet entry_residues;           /* of the stack pointer */
     CodeAddress callers[CALL_ALIGNMENT]; /* for each of those, a call that enters so */
     bool lacks_vector_count;             /* a caller has not set al */
+    RegSet unset_on_entry;               /* or these */
 
     /* From its own code. */
     uint8_t shadow_written; /* how far above its return address it writes */

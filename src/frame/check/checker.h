@@ -9,11 +9,19 @@
  *     stack_probes.c         frames that could skip Windows' guard page
  *     returns.c              balance and callee-saved registers, where a routine is left
  *     running_off.c          code that runs off its section, or into data
+ *     contents_walk.c        solves what its registers hold, and shows that to these:
+ *     divisions.c            the high half of a dividend
+ *     kernel_calls.c         the numbers and registers of system calls
+ *     arguments.c            what the C library is given, by prototypes and formats
+ *     pointer_arguments.c    values where addresses are needed
+ *     strings.c              escapes and terminators
+ *     operand_sizes.c        operands that are wider than their variables
  *     findings.c             records what any of them finds */
 #ifndef FRAME_CHECK_CHECKER_H
 #define FRAME_CHECK_CHECKER_H
 
 #include "frame/check/check.h"
+#include "frame/contents/known_calls.h"
 #include "frame/flow/solver.h"
 
 /* Offsets on the stack, from one base. */
@@ -29,6 +37,28 @@ typedef struct TrialCounts {
     size_t stack_faults, other_faults;
 } TrialCounts;
 
+/* A condition on how the whole program uses a variable. With no variable, it always holds. */
+typedef struct Proviso {
+    const ProgramVariable *variable;
+    uint8_t required, forbidden; /* VariableUse */
+} Proviso;
+
+enum { MOST_PROVISOS = 3 };
+
+/* What will be a finding if its provisos turn out to hold. */
+typedef struct Suspicion {
+    FindingClass class;
+    Text message, fix;
+    const SourceLine *cause; /* that the fix is about, or NULL */
+    Proviso provisos[MOST_PROVISOS];
+} Suspicion;
+
+typedef struct HeldSuspicion {
+    Suspicion suspicion;
+    CodeAddress address;
+    BlockId block;
+} HeldSuspicion;
+
 typedef struct FrameChecker {
     FlowAnalysis *analysis;
     const FlowGraph *graph;
@@ -38,6 +68,9 @@ typedef struct FrameChecker {
     Atoms reported;       /* a key for each finding, so that shared code gets it once */
     int64_t trial_budget; /* trials must not use up the budget of the checks */
     TrialCounts *trial;   /* or NULL */
+    ContentAnalysis contents;
+    VECTOR(HeldSuspicion) suspicions;
+    bool uses_vectors; /* found only for 32-bit code */
 
     /* The routine at hand. */
     const Routine *routine;
@@ -47,8 +80,11 @@ typedef struct FrameChecker {
     BlockId block;  /* at hand; a finding is in its function */
     CodeAddress changed_at[REG_COUNT]; /* where each register lost its entry value */
     CodeAddress direction_set_at;
-    bool tests_alignment; /* so it may choose its path by that */
-    bool needs_probes;    /* the stack has a guard page, and the routine is not seen to probe it */
+    CodeAddress mistaken_exit; /* a system call that has been reported, and may be meant to exit */
+    AbstractValue sp_at_unknown_call; /* the latest, in 32-bit code */
+    RegSet maybe_restored;            /* if that callee removes its own arguments */
+    bool tests_alignment;             /* so it may choose its path by that */
+    bool needs_probes; /* the stack has a guard page, and the routine is not seen to probe it */
     StackReach entry_reach, dynamic_reach; /* from BASE_ENTRY_SP and BASE_DYNAMIC_SP */
 } FrameChecker;
 
@@ -79,6 +115,11 @@ static inline bool checker_is_callable_from_c(const FrameChecker *checker, const
     return symbol->visibility != VISIBILITY_INTERNAL && !is_inner_name(symbol->name);
 }
 
+static inline const SourceLine *checker_line_of_variable(const FrameChecker *checker,
+                                                         const ProgramVariable *variable) {
+    return graph_line_in(checker->graph, variable->symbol->section, variable->symbol->value);
+}
+
 /* findings.c */
 
 void checker_report(FrameChecker *checker, FindingClass class, CodeAddress address, Text message,
@@ -86,6 +127,9 @@ void checker_report(FrameChecker *checker, FindingClass class, CodeAddress addre
 /* `cause` is the address that the fix is about, or NO_CODE_ADDRESS. */
 void checker_report_with_cause(FrameChecker *checker, FindingClass class, CodeAddress address,
                                Text message, CodeAddress cause, Text fix);
+/* Holds it until every routine has been walked. */
+void checker_suspect(FrameChecker *checker, CodeAddress address, Suspicion suspicion);
+void checker_settle_suspicions(FrameChecker *checker);
 void checker_sort_findings(FrameChecker *checker);
 
 /* returned_structures.c: walks the routine at hand, with the best guess at what callees remove. */
@@ -98,6 +142,7 @@ void checker_walk_routine(FrameChecker *checker);
  * the block at hand, it is the one there. */
 
 /* stack_alignment.c */
+bool graph_uses_vectors(const FlowGraph *graph);
 void checker_start_alignment(FrameChecker *checker, bool is_outermost);
 void check_stack_alignment(FrameChecker *checker, const FrameState *state, const MicroOp *op);
 void check_tail_call_alignment(FrameChecker *checker, const FrameState *state);
@@ -119,6 +164,7 @@ void checker_note_reservation(FrameChecker *checker, const FrameState *after, co
 void check_reserved_stack(FrameChecker *checker);
 
 /* returns.c */
+void checker_note_pop_after_call(FrameChecker *checker, const FrameState *state, const MicroOp *op);
 void check_leaving_routine(FrameChecker *checker, const FrameState *state);
 /* Once all the routine's blocks have been walked. */
 void check_depths_at_joins(FrameChecker *checker);
@@ -128,5 +174,37 @@ void check_running_off(FrameChecker *checker);
 void check_entry_points(FrameChecker *checker);
 /* Whether the block ends in a call that, for all that is known, may never return. */
 bool checker_may_stop_at_call(const FrameChecker *checker, BlockId id);
+
+/* contents_walk.c: the routine at hand must be the latest to have been solved. */
+void checker_walk_contents(FrameChecker *checker);
+
+/* divisions.c */
+void check_division(FrameChecker *checker, ContentCursor *at);
+
+/* kernel_calls.c */
+void check_kernel_call(FrameChecker *checker, ContentCursor *at);
+
+/* arguments.c */
+void check_library_call(FrameChecker *checker, ContentCursor *at);
+/* As in "'puts'" or "the '%d' of 'scanf'". */
+Text checker_argument_user(FrameChecker *checker, const KnownCall *call,
+                           const CallArgument *argument);
+/* It has no texts yet. Its cause is where the argument was set, and its first proviso is that the
+ * format stays as it is. */
+Suspicion checker_argument_suspicion(const FrameChecker *checker, const KnownCall *call,
+                                     const CallArgument *argument);
+
+/* pointer_arguments.c */
+void check_pointer_argument(FrameChecker *checker, ContentCursor *at, const KnownCall *call,
+                            const CallArgument *argument);
+
+/* strings.c */
+void check_string(FrameChecker *checker, ContentCursor *at, const KnownCall *call,
+                  const CallArgument *argument);
+/* Whether it has no control character. */
+bool is_printable_text(Text text);
+
+/* operand_sizes.c */
+void check_operand_sizes(FrameChecker *checker);
 
 #endif

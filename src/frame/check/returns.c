@@ -67,8 +67,25 @@ static Text list_registers(FrameChecker *checker, RegSet set) {
     return list;
 }
 
+/* Assembly in another file may remove its own arguments, whatever its name. Then a pop that seems
+ * to take one of those restores a register. */
+void checker_note_pop_after_call(FrameChecker *checker, const FrameState *state,
+                                 const MicroOp *op) {
+    if (op->kind == MICRO_CALL_IMPORT && !(graph_callee_traits(checker->graph, op) & IMPORT_KNOWN))
+        checker->sp_at_unknown_call = state_sp(state);
+    if (op->kind != MICRO_POP || op->reg == NO_REG ||
+        !abstract_equal(state_sp(state), checker->sp_at_unknown_call))
+        return;
+    FOR_EACH_SLOT (slot, state)
+        if (abstract_equal(slot->address, state_sp(state)))
+            return;
+    if (has_reg(state_saved(state), op->reg))
+        checker->maybe_restored |= state_saved(state);
+}
+
 static void check_preserved_registers(FrameChecker *checker, const FrameState *state) {
     RegSet changed = checker->convention->preserved & ~state->unchanged & ~state->escaped;
+    changed &= ~checker->maybe_restored;
     if (!changed)
         return;
     CodeAddress address = checker_block(checker)->last;

@@ -17,7 +17,7 @@ bool checker_may_stop_at_call(const FrameChecker *checker, BlockId id) {
 static bool may_end_here(const FrameChecker *checker) {
     bool is_bare_label =
         checker_block(checker)->flags & BLOCK_PADDING && checker->block == checker->routine->entry;
-    if (is_bare_label)
+    if (is_bare_label || checker_block(checker)->last == checker->mistaken_exit)
         return true;
     return checker_may_stop_at_call(checker, checker->block);
 }

@@ -97,9 +97,28 @@ static bool judges_alignment(const FrameChecker *checker) {
     return checker->convention->stack_alignment == CALL_ALIGNMENT && !checker->tests_alignment;
 }
 
+bool graph_uses_vectors(const FlowGraph *graph) {
+    FOR_EACH (const MicroOp, op, &graph->ops)
+        if (op->writes & VECTOR_REGS)
+            return true;
+    return false;
+}
+
+/* 32-bit Linux long asked for only 4 bytes. Courses still teach that, and the C library still
+ * allows it. More is needed only by vector code, or by code that shows that it means to give it. */
+static bool import_needs_alignment(const FrameChecker *checker, const FrameState *state,
+                                   SymbolId import) {
+    unsigned traits = checker->graph->imports[import].traits;
+    if (traits & IMPORT_PRIVATE)
+        return false;
+    if (checker->convention->word_size == 8 || state_sp(state).base == BASE_DYNAMIC_SP)
+        return true;
+    return checker->uses_vectors && !(traits & IMPORT_KNOWN);
+}
+
 static void check_import_call(FrameChecker *checker, const FrameState *state, const MicroOp *call) {
     ResidueSet wrong = residues_at(checker, state) & (ResidueSet)~residue_bit(0);
-    if (!wrong || graph_callee_traits(checker->graph, call) & IMPORT_PRIVATE)
+    if (!wrong || !import_needs_alignment(checker, state, call->import))
         return;
     unsigned residue = lowest_set_bit(wrong);
     unsigned on_entry = residue_of((int64_t)residue - state_sp(state).offset);
@@ -153,9 +172,10 @@ void check_stack_alignment(FrameChecker *checker, const FrameState *state, const
 
 void check_tail_call_alignment(FrameChecker *checker, const FrameState *state) {
     ResidueSet wrong = improper_entry_residues(checker, state);
-    if (!wrong || !judges_alignment(checker))
-        return;
     const BasicBlock *block = checker_block(checker);
+    if (!wrong || !judges_alignment(checker) ||
+        !import_needs_alignment(checker, state, block->import))
+        return;
     Text callee = checker_import_name(checker, block->import);
     Text message = CHECKER_FORMAT(
         checker, "this jump to '%.*s' passes on a stack that a caller has not 16-byte aligned",

@@ -36,6 +36,8 @@ static void walk_block(FrameChecker *checker) {
         if (checker->needs_probes)
             check_stack_access(checker, &state, op);
         check_around_calls(checker, &state, op);
+        if (checker->convention->word_size == 4)
+            checker_note_pop_after_call(checker, &state, op);
 
         RegSet was_unchanged = state.unchanged;
         if (!flow_apply(analysis, &state, op))
@@ -66,6 +68,9 @@ void checker_walk_routine(FrameChecker *checker) {
         return;
 
     checker->direction_set_at = NO_CODE_ADDRESS;
+    checker->mistaken_exit = NO_CODE_ADDRESS;
+    checker->sp_at_unknown_call = ABSTRACT_UNKNOWN;
+    checker->maybe_restored = 0;
     for (unsigned reg = 0; reg < REG_COUNT; reg++)
         checker->changed_at[reg] = NO_CODE_ADDRESS;
     checker_start_alignment(checker, analysis->facts[entry].state->flags & PATH_OUTERMOST);
@@ -73,6 +78,7 @@ void checker_walk_routine(FrameChecker *checker) {
     checker->profile->first_call = checker->result.calls.count;
 
     qsort(analysis->reached.items, analysis->reached.count, sizeof(BlockId), compare_block_ids);
+    checker_walk_contents(checker);
     FOR_EACH (const BlockId, id, &analysis->reached) {
         checker->block = *id;
         arena_clear(&checker->scratch);

@@ -23,8 +23,9 @@ static bool call_import(const FlowAnalysis *analysis, FrameState *state, const M
     if (is_private && is_known && ax.base == BASE_CONSTANT)
         state_set_register(state, REG_AX, ax);
     pop_arguments(state, import.popped, !(import.traits & IMPORT_MOVES_STACK));
-    state->clobbered = is_private ? 0 : convention->scratch;
-    state->clobbering_call = call->address;
+    state->clobbered = 0;
+    if (!is_private)
+        state_clobber(state, convention->scratch, call->address);
 
     state_set_flags(state, PATH_NO_IMPORT_CALLED, false);
     state_set_flags(state, PATH_AX_WRITTEN, is_private);
@@ -105,10 +106,7 @@ static bool call_routine(FlowAnalysis *analysis, FrameState *state, const MicroO
     state->escaped |= summary.escaped & state->unchanged;
     state_apply_call(state, call, ALL_REGS & ~summary.unchanged, stack_used);
     pop_arguments(state, summary.popped, summary.obstacle.kind == NO_OBSTACLE);
-    if (summary.clobbered) {
-        state->clobbered |= summary.clobbered;
-        state->clobbering_call = call->address;
-    }
+    state_clobber(state, summary.clobbered, call->address);
     state->flags = flags_after_call(state->flags, &summary);
     return summary.returns;
 }
@@ -159,6 +157,8 @@ static bool call_system(const FlowAnalysis *analysis, FrameState *state, const M
         return false;
     state_set_flags(state, PATH_MAY_NOT_RETURN, outcome == SYSTEM_CALL_MAY_NOT_RETURN);
     state_apply(state, call, analysis->graph.convention);
+    if (call->system_call == SYSTEM_CALL_SYSCALL && analysis->graph.convention->word_size == 8)
+        state_clobber(state, SYSCALL_SCRATCH, call->address);
     return true;
 }
 

@@ -33,8 +33,9 @@ typedef struct FrameState {
     RegSet known;                      /* the general registers whose values are not unknown */
     RegSet unchanged;                  /* the registers that hold their entry values */
     RegSet escaped;   /* those whose entry values may have copies that are not tracked */
-    RegSet clobbered; /* by the call at `clobbering_call`, and not written since */
+    RegSet clobbered; /* by a call or by `syscall`, and not written since */
     CodeAddress clobbering_call;
+    CodeAddress clobbering_cx; /* takes the place of that for SYSCALL_SCRATCH */
 
     /* Of BASE_DYNAMIC_SP. */
     BlockId conflict; /* if it came of paths that joined at different depths: where */
@@ -76,6 +77,10 @@ static inline AbstractValue state_register(const FrameState *state, Reg reg) {
     if (reg < GENERAL_COUNT)
         return state->regs[reg];
     return reg != NO_REG && has_reg(state->unchanged, reg) ? entry_value(reg) : ABSTRACT_UNKNOWN;
+}
+
+static inline CodeAddress state_clobbered_at(const FrameState *state, Reg reg) {
+    return has_reg(SYSCALL_SCRATCH, reg) ? state->clobbering_cx : state->clobbering_call;
 }
 
 /* The operation's base + offset. */
@@ -122,6 +127,14 @@ static inline void state_forget_registers(FrameState *state, RegSet set) {
         state->regs[reg] = ABSTRACT_UNKNOWN;
     state->known &= ~set;
     state->unchanged &= ~set;
+}
+
+static inline void state_clobber(FrameState *state, RegSet set, CodeAddress call) {
+    state->clobbered |= set;
+    if (set & SYSCALL_SCRATCH)
+        state->clobbering_cx = call;
+    if (set & ~SYSCALL_SCRATCH)
+        state->clobbering_call = call;
 }
 
 /* An instruction gives them values that are not known. */

@@ -110,6 +110,43 @@ static void attach_label(FlowGraph *graph, SymbolId id) {
         block->flags |= BLOCK_EXPORTED;
 }
 
+/* No convention of C's has a pointer or a variable in eax at a call. */
+static bool passes_argument_in_ax(const FlowGraph *graph, const BasicBlock *block,
+                                  const MicroOp *call) {
+    if (call->kind != MICRO_CALL_IMPORT || graph_callee_traits(graph, call) & IMPORT_KNOWN ||
+        call == graph_ops(graph, block).items)
+        return false;
+    const MicroOp *before = call - 1;
+    bool is_number = before->kind == MICRO_COPY && before->base == NO_REG;
+    if (is_number || op_all_writes(before) != reg_bit(REG_AX) || before->length == 0)
+        return false;
+    X86Decoded decoded = graph_decode(graph, block, before->address);
+    bool is_move = decoded.mnemonic == X86_MOV || decoded.mnemonic == X86_LEA;
+    return is_move && decoded.operands[0].size == graph->convention->word_size;
+}
+
+static bool passes_any_argument_in_ax(const FlowGraph *graph) {
+    FOR_EACH (const BasicBlock, block, &graph->blocks) {
+        MicroOps ops = graph_ops(graph, block);
+        FOR_EACH (const MicroOp, op, &ops)
+            if (passes_argument_in_ax(graph, block, op))
+                return true;
+    }
+    return false;
+}
+
+/* Courses supply routines for input and output that take eax and preserve every register. A file
+ * that calls one that way is taken to call all but the C library by such a convention. */
+static void find_private_imports(FlowGraph *graph) {
+    if (!passes_any_argument_in_ax(graph))
+        return;
+    for (SymbolId id = 0; id < graph->object->symbols.count; id++) {
+        ImportedFunction *import = &graph->imports[id];
+        if (import->traits != 0 && !(import->traits & IMPORT_KNOWN))
+            import->traits |= IMPORT_PRIVATE;
+    }
+}
+
 FlowGraph graph_build(Job *job, Object *object, const FrameRequest *request) {
     const Target *target = target_of(object->format);
     FlowGraph graph = {
@@ -132,6 +169,8 @@ FlowGraph graph_build(Job *job, Object *object, const FrameRequest *request) {
     if (graph.blocks.count == 0)
         return graph;
     resolve_targets(&graph);
+    if (graph.will_check)
+        find_private_imports(&graph);
     for (SymbolId id = 0; id < object->symbols.count; id++)
         attach_label(&graph, id);
     return graph;

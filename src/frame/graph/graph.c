@@ -15,6 +15,15 @@ CodeAddress graph_address(const FlowGraph *graph, SectionId section, uint64_t of
     return graph->section_starts[section] + (CodeAddress)offset;
 }
 
+X86Decoded graph_decode(const FlowGraph *graph, const BasicBlock *block, CodeAddress address) {
+    X86Decoded decoded;
+    Span code = graph_bytes_from(graph, block->section, address);
+    bool is_instruction = x86_decode(code, convention_bits(graph->convention), &decoded);
+    assert(is_instruction);
+    (void)is_instruction;
+    return decoded;
+}
+
 BlockId graph_block_holding(const FlowGraph *graph, CodeAddress address) {
     BlockId low = 0;
     BlockId high = (BlockId)graph->blocks.count;
@@ -28,9 +37,7 @@ BlockId graph_block_holding(const FlowGraph *graph, CodeAddress address) {
     return low;
 }
 
-const SourceLine *graph_line_at(const FlowGraph *graph, CodeAddress address) {
-    SectionId section = graph_block(graph, graph_block_holding(graph, address))->section;
-    uint64_t offset = graph_section_offset(graph, section, address);
+const SourceLine *graph_line_in(const FlowGraph *graph, SectionId section, uint64_t offset) {
     const SourceLine *lines = graph->object->lines.items;
     size_t low = 0;
     size_t high = graph->object->lines.count;
@@ -43,6 +50,11 @@ const SourceLine *graph_line_at(const FlowGraph *graph, CodeAddress address) {
             high = middle;
     }
     return &lines[low];
+}
+
+const SourceLine *graph_line_at(const FlowGraph *graph, CodeAddress address) {
+    SectionId section = graph_block(graph, graph_block_holding(graph, address))->section;
+    return graph_line_in(graph, section, graph_section_offset(graph, section, address));
 }
 
 Text graph_block_name(const FlowGraph *graph, BlockId id) {

@@ -50,6 +50,7 @@ typedef enum MicroTrait {
     TRAIT_STEPS_BY_PAGE = 1 << 4,   /* it adds or subtracts the size of a page */
     TRAIT_PUSHES_NUMBER = 1 << 5,   /* a constant that is no address */
     TRAIT_TESTS_ALIGNMENT = 1 << 6, /* it looks at the low bits of a register */
+    TRAIT_DIVIDES = 1 << 7,
 } MicroTrait;
 
 typedef struct MicroOp {
@@ -74,6 +75,18 @@ typedef struct MicroOp {
 /* Of a function, not of the system. */
 static inline bool op_is_call(const MicroOp *op) {
     return op->kind == MICRO_CALL || op->kind == MICRO_CALL_IMPORT;
+}
+
+/* All that it reads or writes, by its kind as well. */
+static inline RegSet op_all_reads(const MicroOp *op) {
+    bool reads_reg = (op->kind == MICRO_STORE || op->kind == MICRO_PUSH) && op->reg != NO_REG;
+    return op->reads | (op->base == NO_REG ? 0 : reg_bit(op->base)) |
+           (reads_reg ? reg_bit(op->reg) : 0);
+}
+
+static inline RegSet op_all_writes(const MicroOp *op) {
+    bool writes_reg = op->kind == MICRO_COPY || op->kind == MICRO_LOAD || op->kind == MICRO_POP;
+    return op->writes | (writes_reg && op->reg != NO_REG ? reg_bit(op->reg) : 0);
 }
 
 /* Where the next instruction starts. */
@@ -159,6 +172,7 @@ typedef struct FlowGraph {
     ImportedFunction *imports;       /* by SymbolId, for those that are called or jumped to */
     ImportedFunction pointer_callee; /* stands for whatever a call through a pointer reaches */
     bool may_unbuffer;               /* an import may turn off the buffer of stdout */
+    bool calls_c_library;
 } FlowGraph;
 
 /* It has no blocks if the object has no code, or too much. */
@@ -214,10 +228,14 @@ static inline Span graph_bytes_from(const FlowGraph *graph, SectionId id, CodeAd
     return (Span){section->bytes + offset, section->size - offset};
 }
 
+/* The instruction that an operation of the block came from. */
+X86Decoded graph_decode(const FlowGraph *graph, const BasicBlock *block, CodeAddress address);
+
 /* The last block that starts at or before the address. */
 BlockId graph_block_holding(const FlowGraph *graph, CodeAddress address);
 
-/* The line that made the byte at an address. */
+/* The line that made the byte at a place in any section, or at an address. */
+const SourceLine *graph_line_in(const FlowGraph *graph, SectionId section, uint64_t offset);
 const SourceLine *graph_line_at(const FlowGraph *graph, CodeAddress address);
 
 Text graph_block_name(const FlowGraph *graph, BlockId id);

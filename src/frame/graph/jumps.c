@@ -58,6 +58,8 @@ static void note_import(const Sweep *sweep, SymbolId id) {
     bool is_in_library = sweep->is_library_piece || symbol->visibility == VISIBILITY_INTERNAL;
     if (is_in_library && !(import->traits & IMPORT_KNOWN))
         import->traits |= IMPORT_PRIVATE;
+    if (import->traits & IMPORT_KNOWN)
+        graph->calls_c_library = true;
     if (import->traits & IMPORT_UNBUFFERS)
         graph->may_unbuffer = true;
 }

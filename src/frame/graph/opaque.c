@@ -40,6 +40,11 @@ static RegSet operands_read(const X86Decoded *decoded, RegSet writes) {
     return named & ~named_twice & ~(writes & VECTOR_REGS);
 }
 
+/* A string instruction with a `rep` prefix counts down rcx. */
+static bool is_repeated(const X86Decoded *decoded) {
+    return decoded->repeat && x86_effects_of(decoded)->reads & 1U << X86_USES_DIRECTION;
+}
+
 static RegSet registers_read(const FlowGraph *graph, const X86Decoded *decoded, RegSet writes) {
     if (decoded->mnemonic == X86_NOP)
         return 0;
@@ -50,6 +55,8 @@ static RegSet registers_read(const FlowGraph *graph, const X86Decoded *decoded, 
         if (operand->kind == X86_MEMORY)
             reads |= reg_set_of(operand->base) | reg_set_of(operand->index);
     }
+    if (is_repeated(decoded))
+        reads |= reg_bit(REG_CX);
     /* The vector registers can all be saved at once, in a way that is not tracked. */
     if (effects->reads & 1U << X86_USES_VECTORS)
         reads |= graph->convention->preserved & VECTOR_REGS;
@@ -85,8 +92,7 @@ MicroOp opaque_op(const FlowGraph *graph, const X86Decoded *decoded, CodeAddress
         else if (operand->kind == X86_MEMORY)
             describe_memory(graph, decoded, operand, &op);
     }
-    bool is_string_instruction = effects->reads & 1U << X86_USES_DIRECTION;
-    if (decoded->repeat && is_string_instruction)
+    if (is_repeated(decoded))
         op.writes |= reg_bit(REG_CX);
     if (effects->writes & 1U << X86_USES_VECTORS && decoded->mnemonic != X86_VZEROUPPER)
         op.writes |= VECTOR_REGS;

@@ -75,6 +75,8 @@ uint8_t instruction_traits(const X86Decoded *decoded, const MicroOp *opaque, boo
         return TRAIT_MAY_IGNORE;
     if (decoded->mnemonic == X86_PUSH && decoded->operands[0].kind == X86_IMMEDIATE)
         return is_relocated ? 0 : TRAIT_PUSHES_NUMBER;
+    if (decoded->mnemonic == X86_DIV || decoded->mnemonic == X86_IDIV)
+        return TRAIT_DIVIDES;
     if (has_leaves(decoded))
         return has_opcode(decoded, OPCODE_CPUID) ? TRAIT_CPUID : TRAIT_MAY_IGNORE;
     if (has_filler_operand(decoded))
