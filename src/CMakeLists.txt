@@ -15,6 +15,23 @@ function(asm_layer name)
   target_sources(asm_shared PRIVATE $<TARGET_OBJECTS:asm_${name}>)
 endfunction()
 
+# asm_embed(LAYER FILE pattern) makes FILE, for the layer to include. It has the text of each file that
+# fits the pattern as an array: `a_b` for a.b.
+function(asm_embed layer output pattern)
+  file(GLOB files CONFIGURE_DEPENDS ${pattern})
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${files})
+  set(arrays "")
+  foreach(path IN LISTS files)
+    get_filename_component(name ${path} NAME)
+    string(MAKE_C_IDENTIFIER ${name} name)
+    file(READ ${path} bytes HEX)
+    string(REGEX REPLACE ".." "0x\\0," bytes "${bytes}")
+    string(APPEND arrays "static const unsigned char ${name}[] = {${bytes}0};\n")
+  endforeach()
+  file(GENERATE OUTPUT ${CMAKE_CURRENT_BINARY_DIR}/${output} CONTENT "${arrays}")
+  target_include_directories(asm_${layer} PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+endfunction()
+
 # The program and the unit tests link the layers whole.
 add_library(asm_library STATIC)
 set_target_properties(asm_library PROPERTIES LINKER_LANGUAGE C)

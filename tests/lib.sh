@@ -80,6 +80,11 @@ assert_same_as_nasm() {
     OUTPUT=$(objdiff nasm.out asm.out) || fail "not as NASM's: -f $*"$'\n'"$OUTPUT"
 }
 
+# lines FILE TEXT: writes a file, with a new line for each `|`.
+lines() {
+    tr '|' '\n' <<<"$2" >"$1"
+}
+
 # hex FILE: prints its bytes, as in "b8 01 00".
 hex() {
     od -An -v -tx1 "$1" | xargs

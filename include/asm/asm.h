@@ -1,4 +1,4 @@
-/* The whole library, for C and C++: assembling, linking and decoding.
+/* The whole library, for C and C++: assembling, linking, running and decoding.
  *
  *     AsmBuffer code = {0};
  *     AsmAssembly assembly = {.text = "ret", .source.format = ASM_FORMAT_BIN,
@@ -13,5 +13,6 @@
 #include "asm/assemble.h"
 #include "asm/inspect.h"
 #include "asm/link.h"
+#include "asm/run.h"
 
 #endif

@@ -4,7 +4,8 @@
  * count with no array, gets an error.
  *
  * The library never prints or exits, and calls on different threads do not meet. It installs no
- * signal handler unless it is asked to, by the two functions at the end. */
+ * signal handler unless it is asked to, by the two functions at the end or by AsmRun.owns_process.
+ */
 #ifndef ASM_COMMON_H
 #define ASM_COMMON_H
 

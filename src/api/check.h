@@ -4,7 +4,7 @@
 #ifndef API_CHECK_H
 #define API_CHECK_H
 
-#include "asm/assemble.h"
+#include "asm/link.h"
 #include "base/job.h"
 
 /* The shared library exports everything else in this folder. */
@@ -23,6 +23,9 @@ void check_array(Job *job, const void *items, size_t count, const char *member);
 void check_strings(Job *job, const char *const *items, size_t count, const char *member);
 
 void check_source_options(Job *job, const AsmSourceOptions *options);
+
+/* In link.c. The result also has what one member implies of another. */
+AsmLink checked_link(Job *job, const AsmLink *request);
 
 #pragma GCC visibility pop
 

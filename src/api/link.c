@@ -61,14 +61,19 @@ static void check_link(Job *job, const AsmLink *link) {
     check_subsystem(job, link->pe.subsystem);
 }
 
+AsmLink checked_link(Job *job, const AsmLink *request) {
+    check_link(job, request);
+    AsmLink link = *request;
+    if (link.base != 0)
+        link.has_base = true;
+    if (link.elf.build_id)
+        link.elf.has_build_id = true;
+    return link;
+}
+
 static void run_link(Job *job, void *argument) {
-    check_link(job, argument);
-    AsmLink *link = arena_copy(&job->arena, argument, sizeof *link);
-    if (link->base != 0)
-        link->has_base = true;
-    if (link->elf.build_id)
-        link->elf.has_build_id = true;
-    link_program(job, link, assemble_for_link);
+    AsmLink link = checked_link(job, argument);
+    link_program(job, arena_copy(&job->arena, &link, sizeof link), assemble_for_link);
 }
 
 AsmStatus asm_link(const AsmHost *host, const AsmLink *link) {

@@ -52,7 +52,10 @@ bool make_object(Assembly *assembly);
 
 /* flat.c: each places the object's sections, and gives the image. */
 Pieces make_flat_binary(const Assembly *assembly);
-FlatProgram make_flat_program(const Assembly *assembly);
+PlacedProgram make_flat_program(const Assembly *assembly);
+
+/* macro_calls.c: fills in Object.macro_calls. The assembly must have the origins of its lines. */
+void note_macro_calls(const Assembly *assembly);
 
 /* dependencies.c: a rule for Make or Ninja that names every file read so far. */
 Span dependency_rule(const Assembly *assembly);

@@ -117,7 +117,7 @@ Pieces make_flat_binary(const Assembly *assembly) {
     return pieces;
 }
 
-FlatProgram make_flat_program(const Assembly *assembly) {
+PlacedProgram make_flat_program(const Assembly *assembly) {
     Job *job = assembly->job;
     FlatImage image = place_sections(assembly);
     Pieces pieces = flat_write(job, &image);
@@ -125,19 +125,16 @@ FlatProgram make_flat_program(const Assembly *assembly) {
     FOR_EACH (const Span, piece, &pieces)
         VECTOR_APPEND(job, &bytes, piece->data, piece->size);
 
-    size_t count = assembly->object->sections.count;
-    uint64_t *addresses = ARENA_ARRAY(&job->arena, uint64_t, count);
-    uint64_t *offsets = ARENA_ARRAY(&job->arena, uint64_t, count);
-    for (SectionId id = 0; id < count; id++) {
-        addresses[id] = image.sections[id].run_address;
-        offsets[id] = image.sections[id].load_address - image.origin;
+    PlacedProgram program = {ASM_FORMAT_BIN, bytes_span(&bytes),
+                             .flat_kind = flat_kind_of(assembly), .origin = image.origin};
+    Object *object = assembly->object;
+    uint64_t *addresses = ARENA_ARRAY(&job->arena, uint64_t, object->sections.count);
+    for (SectionId id = 0; id < object->sections.count; id++) {
+        const Section *section = &object->sections.items[id];
+        addresses[id] = image.sections[id].load_address;
+        VECTOR_PUSH(job, &program.sections,
+                    (PlacedSection){section->name, addresses[id], section->size});
     }
-    return (FlatProgram){
-        .kind = flat_kind_of(assembly),
-        .object = assembly->object,
-        .image = {bytes.items, bytes.count},
-        .origin = image.origin,
-        .section_addresses = addresses,
-        .section_offsets = offsets,
-    };
+    VECTOR_PUSH(job, &program.objects, (PlacedObject){object, addresses, .is_source = true});
+    return program;
 }

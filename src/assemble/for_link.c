@@ -28,7 +28,7 @@ typedef struct LinkSources {
     size_t count;
     AsmFormat format;
     Guessing guessing;
-    FlatProgram *flat; /* NULL unless the caller can use one */
+    PlacedProgram *flat; /* NULL unless the caller can use one */
     const char **paths;
     LinkSource *sources;
     Object **objects;
@@ -93,13 +93,15 @@ static Assembly *assemble_source(Job *job, LinkSources *all, size_t index, AsmGo
     messages_flush(assembly->unit);
     if (!is_whole)
         return NULL;
+    FOR_EACH (FoundFile *, found, &assembly->files.dependencies)
+        if ((*found)->exists)
+            VECTOR_PUSH(job, &assembly->object->sources, (*found)->file.id);
+    if (all->link->source.debug_information)
+        note_macro_calls(assembly);
     if (all->flat && assembly->target->family == FAMILY_FLAT) {
         *all->flat = make_flat_program(assembly);
         return NULL;
     }
-    FOR_EACH (FoundFile *, found, &assembly->files.dependencies)
-        if ((*found)->exists)
-            VECTOR_PUSH(job, &assembly->object->sources, (*found)->file.id);
     return assembly;
 }
 
@@ -222,10 +224,8 @@ static Guessing guessing_in_link(const LinkSources *all, bool is_guess) {
     };
 }
 
-Object **assemble_for_running(Job *job, const AsmLink *link, const AsmInput *inputs, size_t count,
-                              AsmFormat *format, bool is_guess, FlatProgram *flat) {
-    if (flat)
-        *flat = (FlatProgram){0};
+Object **assemble_for_link(Job *job, const AsmLink *link, const AsmInput *inputs, size_t count,
+                           AsmFormat *format, bool is_guess, PlacedProgram *flat) {
     LinkSources all = {
         .link = link,
         .inputs = inputs,
@@ -250,9 +250,4 @@ Object **assemble_for_running(Job *job, const AsmLink *link, const AsmInput *inp
     }
     *format = all.format;
     return all.objects;
-}
-
-Object **assemble_for_link(Job *job, const AsmLink *link, const AsmInput *inputs, size_t count,
-                           AsmFormat *format, bool is_guess) {
-    return assemble_for_running(job, link, inputs, count, format, is_guess, NULL);
 }

@@ -38,18 +38,6 @@ static const SourceLine *line_that_made(const Object *object, SectionId section,
     return low > 0 && lines[low - 1].section == section ? &lines[low - 1] : NULL;
 }
 
-/* A bit for each general register, by number. */
-static uint32_t registers_written(const X86Decoded *decoded) {
-    uint32_t written = x86_effects_of(decoded)->writes;
-    for (unsigned i = 0; i < decoded->operand_count; i++) {
-        const X86DecodedOperand *operand = &decoded->operands[i];
-        if (operand->kind == X86_REGISTER && (operand->access & X86_WRITES) &&
-            x86_is_general_class(x86_registers[operand->reg].class))
-            written |= 1U << x86_whole_number(operand->reg);
-    }
-    return written;
-}
-
 static bool includes_register(uint32_t registers, unsigned number) {
     return registers & (1U << number);
 }
@@ -57,7 +45,7 @@ static bool includes_register(uint32_t registers, unsigned number) {
 /* The N of `MNEMONIC register, N`, or -1 if the instruction is another. */
 static int64_t constant_of(const X86Decoded *decoded, X86Mnemonic mnemonic, unsigned number) {
     bool is_match = decoded->mnemonic == mnemonic && decoded->operands[1].kind == X86_IMMEDIATE &&
-                    includes_register(registers_written(decoded), number);
+                    includes_register(x86_written_registers(decoded), number);
     return is_match ? decoded->operands[1].value : -1;
 }
 
@@ -112,7 +100,7 @@ static int64_t call_number_at(const Object *object, const SourceLine *call) {
             !decode_at(object, line->section, line->offset, 64, &decoded) ||
             x86_flow_of(&decoded) != X86_FLOW_NEXT)
             return -1;
-        if (includes_register(registers_written(&decoded), X86_NUMBER_AX))
+        if (includes_register(x86_written_registers(&decoded), X86_NUMBER_AX))
             return constant_of(&decoded, X86_MOV, X86_NUMBER_AX);
     }
     return -1;
@@ -146,7 +134,7 @@ static ForeignSign sign_in_call_numbers(Job *job, const Object *object, const Sy
 /* The opening */
 
 typedef struct Opening {
-    uint32_t written;    /* as from registers_written */
+    uint32_t written;    /* as from x86_written_registers */
     int64_t eax;         /* -1 unless it is known */
     uint64_t stack_used; /* in bytes */
     uint64_t end;        /* the offset of `last` */
@@ -155,7 +143,7 @@ typedef struct Opening {
 
 static void extend_opening(Opening *opening, unsigned bits) {
     const X86Decoded *decoded = &opening->last;
-    uint32_t written = registers_written(decoded);
+    uint32_t written = x86_written_registers(decoded);
     opening->written |= written;
     if (includes_register(written, X86_NUMBER_AX))
         opening->eax = constant_of(decoded, X86_MOV, X86_NUMBER_AX);

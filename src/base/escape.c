@@ -88,15 +88,3 @@ void append_quoted(Job *job, Bytes *text, Span bytes, size_t limit) {
     }
     bytes_append_text(job, text, bytes.size > limit ? TEXT("\"...") : TEXT("\""));
 }
-
-void append_json_string(Job *job, Bytes *json, Text text) {
-    bytes_append_text(job, json, TEXT("\""));
-    while (text.length > 0) {
-        ShownCharacter character = take_shown_character(&text);
-        if (needs_json_escape(character) || character.code == '<')
-            bytes_append_format(job, json, "\\u%04x", (unsigned)character.code);
-        else
-            bytes_append_text(job, json, character.bytes);
-    }
-    bytes_append_text(job, json, TEXT("\""));
-}

@@ -26,7 +26,4 @@ Text printable(Job *job, Text text);
 /* As C writes a string. If there are more than `limit` bytes, "..." follows the last quote. */
 void append_quoted(Job *job, Bytes *text, Span bytes, size_t limit);
 
-/* With its quotes, and with `<` escaped too so that it can stand in a web page. */
-void append_json_string(Job *job, Bytes *json, Text text);
-
 #endif

@@ -5,6 +5,8 @@
 
 #include "base/job.h"
 
+#include <stdlib.h>
+
 #define VECTOR(Type)                                                                               \
     struct {                                                                                       \
         Type *items;                                                                               \
@@ -57,6 +59,13 @@ void *vector_grow(Job *job, void *items, size_t item_size, size_t count, size_t 
         size_t size_ = (vector)->count * sizeof *(vector)->items;                                  \
         (vector)->items = size_ > 0 ? job_copy(job, (vector)->items, size_) : NULL;                \
         (vector)->capacity = (vector)->count;                                                      \
+    } while (0)
+
+/* `compare` is as for qsort, which may not be given a null array. */
+#define VECTOR_SORT(vector, compare)                                                               \
+    do {                                                                                           \
+        if ((vector)->count > 1)                                                                   \
+            qsort((vector)->items, (vector)->count, sizeof *(vector)->items, compare);             \
     } while (0)
 
 #define VECTOR_LAST(vector) ((vector)->items[(vector)->count - 1])

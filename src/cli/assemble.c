@@ -13,6 +13,7 @@ static const char help[] =
     "Usage: asm hello.asm -o hello.o       assemble\n"
     "       asm link hello.asm -o hello    assemble and link; see asm help link\n"
     "       asm run hello.asm [-- ARGS]    assemble, link and run\n"
+    "       asm trace hello.asm            run, and show what each line changes\n"
     "       asm check hello.asm            look for broken calling conventions\n"
     "       asm dump hello.o               look inside an object or a program\n"
     "       asm explain 'call printf'      take one instruction apart\n"

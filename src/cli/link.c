@@ -63,7 +63,7 @@ static void apply_output_name(AsmLink *link) {
 
 int link_main(Job *job, Words words) {
     LinkCommand command = {0};
-    parse_link_command(job, &command, words);
+    parse_link_command(job, &command, (OptionTable){0}, words);
     if (command.wants_help)
         return print_information(help);
     if (!command.link.output.path)

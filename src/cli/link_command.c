@@ -48,12 +48,15 @@ static void make_all_static(AsmLink *link) {
     link->elf.no_interpreter = true;
 }
 
-void parse_link_command(Job *job, LinkCommand *command, Words words) {
+void parse_link_command(Job *job, LinkCommand *command, OptionTable own, Words words) {
     AsmLink *link = &command->link;
     /* Of two rows with one name, the earlier is used. */
     OptionTable tables[] = {
-        OPTION_TABLE(rows, command),       reporter_option_table(&command->reporter),
-        link_option_table(command),        source_option_table(&link->source),
+        own,
+        OPTION_TABLE(rows, command),
+        reporter_option_table(&command->reporter),
+        link_option_table(command),
+        source_option_table(&link->source),
         OPTION_TABLE(lookalikes, command),
     };
     options_parse(job, tables, COUNT_OF(tables), words);
@@ -61,11 +64,16 @@ void parse_link_command(Job *job, LinkCommand *command, Words words) {
         make_all_static(link);
 }
 
+AsmHost link_command_host(LinkCommand *command) {
+    AsmHost host = reporter_host(&command->reporter);
+    host.threads = processor_count();
+    return host;
+}
+
 int run_link_command(Job *job, LinkCommand *command) {
     if (command->link.input_count == 0)
         usage_error(job, "there is nothing to link; --help shows how");
-    AsmHost host = reporter_host(&command->reporter);
-    host.threads = processor_count();
+    AsmHost host = link_command_host(command);
     AsmStatus status = asm_link(&host, &command->link);
     return reporter_finish(&command->reporter, status);
 }

@@ -19,8 +19,10 @@ typedef struct LinkCommand {
 /* The options that all three share. */
 OptionTable link_option_table(LinkCommand *command);
 
-/* Reads the words of `asm link` or `asm run`. */
-void parse_link_command(Job *job, LinkCommand *command, Words words);
+/* Reads the words of `asm link`, `asm run` or `asm trace`. `own` has any options of that verb's. */
+void parse_link_command(Job *job, LinkCommand *command, OptionTable own, Words words);
+
+AsmHost link_command_host(LinkCommand *command);
 
 /* Returns the exit status. */
 int run_link_command(Job *job, LinkCommand *command);

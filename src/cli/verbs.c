@@ -12,8 +12,9 @@ static Verb help_main;
 static const struct {
     const char *name;
     Verb *run;
-} verbs[] = {{"link", link_main}, {"run", run_main},         {"check", check_main},
-             {"dump", dump_main}, {"explain", explain_main}, {"help", help_main}};
+} verbs[] = {{"link", link_main},   {"run", run_main},   {"trace", trace_main},
+             {"check", check_main}, {"dump", dump_main}, {"explain", explain_main},
+             {"help", help_main}};
 
 Verb *find_verb(const char *name) {
     for (size_t i = 0; i < COUNT_OF(verbs); i++) {

@@ -41,10 +41,13 @@ void choose_link_format(Linker *linker) {
     if (!is_named)
         take_format_from_inputs(linker);
     linker->backend = backend_for(target_of(linker->format));
-    if (!linker->backend)
+    bool needs_no_link =
+        linker->flat && linker->format == ASM_FORMAT_BIN && linker->options->input_count == 1;
+    if (!linker->backend && !needs_no_link)
         report_fatal(linker->job, linker->format_origin, "linking the %s format is not supported",
                      target_of(linker->format)->name);
-    /* The sources may change the format's width, but never its back end. */
+    /* The sources may change the format's width, or make it flat, but never give it another back
+     * end. */
     assemble_sources(linker, !is_named && !linker->format_origin);
     linker->target = target_of(linker->format);
 }

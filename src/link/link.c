@@ -1,6 +1,7 @@
 /* A link from start to finish. Errors are collected within a step, and stop the link after it. */
 #include "link/link.h"
 
+#include "base/diagnostic.h"
 #include "link/choose_format.h"
 #include "link/collect.h"
 #include "link/image.h"
@@ -8,12 +9,21 @@
 #include "link/link_errors.h"
 #include "link/load.h"
 #include "link/map.h"
+#include "link/placement.h"
 #include "link/relocate.h"
 #include "link/resolve.h"
 
-static void start(Linker *linker) {
+/* Assembles the sources, which may decide the format. */
+static Linker *begin(Job *job, const AsmLink *options, SourceAssembler *assemble,
+                     PlacedProgram *flat) {
+    Linker *linker = ARENA_NEW(&job->arena, Linker);
+    *linker = (Linker){.job = job, .options = options, .assemble = assemble, .flat = flat};
     start_input_files(linker);
     choose_link_format(linker);
+    return linker;
+}
+
+static void start(Linker *linker) {
     AsmNames folders = linker->options->library_folders;
     VECTOR_APPEND(linker->job, &linker->folders, folders.items, folders.count);
     linker->backend->start(linker);
@@ -58,11 +68,26 @@ static void emit(Linker *linker) {
     output_write(linker->job, &linker->options->output, &image, 1, kind);
 }
 
-void link_program(Job *job, const AsmLink *options, SourceAssembler *assemble) {
-    Linker *linker = ARENA_NEW(&job->arena, Linker);
-    *linker = (Linker){.job = job, .options = options, .assemble = assemble};
+static void link_inputs(Linker *linker) {
     start(linker);
     resolve(linker);
     plan(linker);
     emit(linker);
+}
+
+void link_program(Job *job, const AsmLink *options, SourceAssembler *assemble) {
+    link_inputs(begin(job, options, assemble, NULL));
+}
+
+PlacedProgram link_to_run(Job *job, const AsmLink *options, SourceAssembler *assemble) {
+    PlacedProgram flat = {0};
+    Linker *linker = begin(job, options, assemble, &flat);
+    if (linker->format != ASM_FORMAT_BIN) {
+        link_inputs(linker);
+        return describe_placement(linker);
+    }
+    job_checkpoint(job);
+    if (flat.objects.count == 0 || options->input_count > 1)
+        report_fatal(job, NULL, "a flat binary is run from one source, with no other input");
+    return flat;
 }

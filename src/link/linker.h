@@ -173,6 +173,7 @@ typedef struct Linker {
     Job *job;
     const AsmLink *options;
     SourceAssembler *assemble;
+    PlacedProgram *flat;             /* for the assembler; NULL unless the program is to be run */
     VECTOR(Object *) source_objects; /* NULL for a source that has errors */
     size_t sources_loaded;           /* how many of those are in the link so far */
     const Backend *backend;

@@ -64,7 +64,7 @@ void assemble_sources(Linker *linker, bool format_is_guess) {
     }
     if (sources.count > 0) {
         Object **objects = linker->assemble(linker->job, options, sources.items, sources.count,
-                                            &linker->format, format_is_guess);
+                                            &linker->format, format_is_guess, linker->flat);
         VECTOR_APPEND(linker->job, &linker->source_objects, objects, sources.count);
     }
     if (uncompiled.count == 0)

@@ -32,6 +32,8 @@ static void detach_file_names(Job *job, Object *object) {
         }
         line->file = copy;
     }
+    FOR_EACH (MacroCallLine, call, &object->macro_calls)
+        call->file = atom_text(&names, atom_intern(&names, text_of(call->file))).data;
     job_free(job, names.slots);
     job_free(job, names.entries.items);
 }
@@ -42,6 +44,7 @@ Object *object_copy(Job *job, const Object *object) {
     VECTOR_DETACH(job, &copy->sections);
     VECTOR_DETACH(job, &copy->symbols);
     VECTOR_DETACH(job, &copy->lines);
+    VECTOR_DETACH(job, &copy->macro_calls);
     VECTOR_DETACH(job, &copy->sources);
     VECTOR_DETACH(job, &copy->exports);
     VECTOR_DETACH(job, &copy->fallbacks);

@@ -213,10 +213,17 @@ typedef struct SourceLine {
     uint64_t offset;
     SectionId section;
     uint32_t line;
-    uint8_t bits; /* the mode of an instruction, from the assembler; else 0 */
+    uint32_t macro_call; /* one more than an index into Object.macro_calls, or 0 */
+    uint8_t bits;        /* the mode of an instruction, from the assembler; else 0 */
 } SourceLine;
 
 typedef VECTOR(SourceLine) SourceLines;
+
+/* The outermost call of a macro. */
+typedef struct MacroCallLine {
+    const char *file;
+    uint32_t line;
+} MacroCallLine;
 
 /* If nothing defines `name`, it stands for `other`. */
 typedef struct Fallback {
@@ -230,8 +237,9 @@ typedef struct Object {
     uint8_t os_abi;   /* ELF's EI_OSABI */
     uint8_t abi_version;
     VECTOR(Section) sections;
-    VECTOR(Symbol) symbols; /* in any order: a writer sorts them as its format needs */
-    SourceLines lines;      /* where known, for the linker's messages */
+    VECTOR(Symbol) symbols;            /* in any order: a writer sorts them as its format needs */
+    SourceLines lines;                 /* where known, for the linker's messages */
+    VECTOR(MacroCallLine) macro_calls; /* of a source that is linked with debug information */
     VECTOR(FileId) sources; /* that it was assembled from, which a link must not replace */
 
     VECTOR(Text) exports;           /* COFF: the names that a DLL is to export */

@@ -1,1 +1,2 @@
 asm_layer(run)
+asm_embed(run page.inc trace/page/*)

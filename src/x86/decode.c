@@ -582,3 +582,14 @@ bool x86_decode(Span code, unsigned bits, X86Decoded *decoded) {
         return decode_unusual(code, bits, decoded);
     return decode(code.data, X86_MAX_LENGTH, 64, false, decoded);
 }
+
+uint32_t x86_written_registers(const X86Decoded *decoded) {
+    uint32_t written = x86_effects_of(decoded)->writes & ((1U << X86_USES_FLAGS) - 1);
+    for (unsigned i = 0; i < decoded->operand_count; i++) {
+        const X86DecodedOperand *operand = &decoded->operands[i];
+        if (operand->kind == X86_REGISTER && (operand->access & X86_WRITES) &&
+            x86_is_general_class(x86_registers[operand->reg].class))
+            written |= 1U << x86_whole_number(operand->reg);
+    }
+    return written;
+}

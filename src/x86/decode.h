@@ -86,4 +86,7 @@ static inline unsigned x86_whole_number(X86Register reg) {
     return info->traits & X86_FORBIDS_REX ? info->number - (unsigned)X86_NUMBER_AH : info->number;
 }
 
+/* A bit for each general register that it sets, named or implied, by number. */
+uint32_t x86_written_registers(const X86Decoded *decoded);
+
 #endif

@@ -14,11 +14,6 @@ code() {
     printf '%s\n' "${@:2}" >"$1"
 }
 
-# lines FILE TEXT: writes a file, with a new line for each `|`.
-lines() {
-    tr '|' '\n' <<<"$2" >"$1"
-}
-
 # gives STATUS LINKER ARGUMENT...: it links `program` in silence, which exits with that status.
 gives() {
     assert_prints "" "${@:2}" -o program

@@ -1,13 +1,6 @@
-# Each mistake beside its message. A case in a .txt file here is
-#
-#     == TITLE [| OPTIONS]
-#     the source, in which \xNN stands for a byte
-#     --
-#     what asm prints
-#
-# One mistake must give one message, and an error must leave no object. UPDATE=1 rewrites the files
-# with what is printed now, for `git diff` to show.
-. "$(dirname "$0")/../lib.sh"
+# Each mistake beside its message; ../cases.sh gives the format. In a source, \xNN stands for a byte.
+# One mistake must give one message, and an error must leave no object.
+. "$(dirname "$0")/../cases.sh"
 
 printf 'nop\n%%include "inner.inc"\n' >outer.inc
 printf 'mov eax, bl\n' >inner.inc
@@ -26,24 +19,4 @@ run_case() {
     [[ $status == 0 || ! -e a.o ]] || fail "$title: there is an object"
 }
 
-run_file() {
-    local line title="" gap=""
-    while IFS= read -r line; do
-        if [[ $line == "== "* ]]; then
-            title=$line
-            : >case.txt
-        elif [[ $title && $line == -- ]]; then
-            printf %s "$gap"
-            run_case "$title" </dev/null
-            title="" gap=$'\n'
-        elif [[ $title ]]; then
-            printf '%s\n' "$line" >>case.txt
-        fi
-    done <"$1"
-}
-
-for file in "$HERE"/*.txt; do
-    run_file "$file" >actual.txt
-    [[ ! ${UPDATE:-} ]] || cp actual.txt "$file"
-    diff -au "$file" actual.txt
-done
+check_case_files

@@ -24,7 +24,7 @@ for seed in $(seq ${SEEDS:-1 10}); do
         -drive format=raw,file=disk.img -debugcon file:qemu.out -device isa-debug-exit,iobase=0xf4
     assert_equal $((ROUNDS * CASES * RECORD_SIZE)) "$(wc -c <qemu.out)"
 
-    run-pc com cases.com >asm.out
+    "$ASM" run -f bin -I "$HERE" -D ROUNDS=$ROUNDS cases.asm >asm.out
     cmp -s qemu.out asm.out || fail "seed $seed; KEEP=1 keeps cases.lst, which has each case's offset
    case flag ax   cx   dx   bx   sp   bp   si   di   es   cs   ss   ds   sum  round
 $(diff <(records qemu.out) <(records asm.out) | head -20)"

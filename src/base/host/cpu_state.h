@@ -37,4 +37,20 @@ typedef struct CpuState {
     uint64_t segment_bases[CPU_SEGMENT_COUNT]; /* what each adds to an offset */
 } CpuState;
 
+enum {
+    CPU_X87_COUNT = 8,
+    CPU_X87_SIZE = 10,
+    CPU_VECTOR_COUNT = 32,
+    CPU_VECTOR_SIZE = 64,
+    CPU_MASK_COUNT = 8,
+};
+
+/* The rest, which are slower to fetch. Those that a processor lacks are zero. */
+typedef struct FloatState {
+    uint8_t x87[CPU_X87_COUNT][CPU_X87_SIZE]; /* from st0; the MMX registers are their low bytes */
+    uint8_t x87_depth;                        /* how many of them are in use */
+    uint8_t vectors[CPU_VECTOR_COUNT][CPU_VECTOR_SIZE];
+    uint64_t masks[CPU_MASK_COUNT];
+} FloatState;
+
 #endif

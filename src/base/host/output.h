@@ -3,6 +3,7 @@
 #define BASE_HOST_OUTPUT_H
 
 #include "base/bytes.h"
+#include "base/host/files.h"
 
 typedef enum FileKind {
     FILE_DATA,
@@ -30,5 +31,11 @@ bool file_write(const char *path, FileContents contents);
 
 /* Whether writing to one would replace the other. Streams and devices never collide. */
 bool output_paths_collide(const char *a, const char *b);
+
+/* An output that is too long to hold is written a part at a time, and so may be left unfinished.
+ * stream_open empties a file, and returns NO_FILE_HANDLE on failure, which stream_close ignores. */
+FileHandle stream_open(const char *path);
+bool stream_write(FileHandle stream, Span bytes);
+bool stream_close(FileHandle stream);
 
 #endif

@@ -7,10 +7,21 @@
 /* Whether the bytes are in the format of this system's programs. */
 bool is_native_program(Span image);
 
-bool is_under_valgrind(void);
+/* A tool that is running this process, and that the user means to watch the program. */
+typedef enum Supervisor {
+    SUPERVISOR_NONE,
+    SUPERVISOR_VALGRIND,
+    SUPERVISOR_DEBUGGER,
+    SUPERVISOR_OTHER, /* such as strace */
+} Supervisor;
+
+Supervisor find_supervisor(void);
 
 /* This process becomes the program. `arguments` begins with its name and ends with NULL. Returns
  * only on failure, with errno set: ENOENT means that the program's loader is missing. */
 void become_program(Span image, const char *const *arguments);
+
+/* Ends this process as the signal would if nothing handled it. */
+void end_by_signal(int number);
 
 #endif

@@ -8,6 +8,9 @@
 /* Whether it shows text to a person, and understands the escape sequences for colour. */
 bool is_terminal(FILE *stream);
 
+/* Whether standard output and standard error lead to the same place. */
+bool standard_streams_are_joined(void);
+
 /* Writes to standard error without stdio, which is not safe in a signal handler. */
 void write_error_from_handler(const char *text);
 

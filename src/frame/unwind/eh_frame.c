@@ -4,6 +4,7 @@
 #include "frame/unwind/unwind.h"
 #include "object/builder.h"
 #include "object/dwarf/constants.h"
+#include "object/dwarf/registers.h"
 
 /* Offsets are counted in bytes: in code upward, and on the stack downward. */
 enum { CODE_FACTOR = 1, DATA_FACTOR = -1 };
@@ -11,23 +12,10 @@ enum { CODE_FACTOR = 1, DATA_FACTOR = -1 };
 /* The first field of an entry. */
 enum { LENGTH_SIZE = 4 };
 
-/* How an ABI numbers the registers for DWARF. No vector register is callee-saved on Linux. */
-typedef struct EhFrameNumbering {
-    uint8_t return_address;
-    const uint8_t *general; /* by Reg */
-} EhFrameNumbering;
-
-static const uint8_t x86_64_numbers[] = {0, 2, 1, 3, 7, 6, 4, 5, 8, 9, 10, 11, 12, 13, 14, 15};
-static const uint8_t i386_numbers[] = {0, 1, 2, 3, 4, 5, 6, 7};
-_Static_assert(COUNT_OF(x86_64_numbers) == GENERAL_COUNT, "each general register has a number");
-
-static const EhFrameNumbering x86_64_numbering = {.return_address = 16, .general = x86_64_numbers};
-static const EhFrameNumbering i386_numbering = {.return_address = 8, .general = i386_numbers};
-
 typedef struct EhFrameWriter {
     Builder out;
     const FlowGraph *graph;
-    const EhFrameNumbering *numbering;
+    const DwarfNumbering *numbering;
     UnwindRule on_entry;
 } EhFrameWriter;
 
@@ -210,7 +198,7 @@ void unwind_add_eh_frame(FlowAnalysis *analysis) {
     uint8_t word_size = graph->convention->word_size;
     EhFrameWriter writer = {
         .graph = graph,
-        .numbering = word_size == 8 ? &x86_64_numbering : &i386_numbering,
+        .numbering = dwarf_numbering(8U * word_size),
         .on_entry = {.cfa_base = REG_SP, .cfa_offset = word_size},
     };
     bool has_section = false;

@@ -2,17 +2,17 @@
 
 #include "nasm/preproc/input.h"
 
-#include "packages.inc" /* for each file in packages/, an array NAME_text that ends in a NUL */
+#include "packages.inc" /* for each file in packages/, an array NAME_mac that ends in a NUL */
 
 static const struct {
     char name[12];
     const unsigned char *source;
 } packages[] = {
-    [PACKAGE_ALTREG] = {"altreg", altreg_text},
-    [PACKAGE_FP] = {"fp", fp_text},
-    [PACKAGE_IFUNC] = {"ifunc", ifunc_text},
-    [PACKAGE_MASM] = {"masm", masm_text},
-    [PACKAGE_SMARTALIGN] = {"smartalign", smartalign_text},
+    [PACKAGE_ALTREG] = {"altreg", altreg_mac},
+    [PACKAGE_FP] = {"fp", fp_mac},
+    [PACKAGE_IFUNC] = {"ifunc", ifunc_mac},
+    [PACKAGE_MASM] = {"masm", masm_mac},
+    [PACKAGE_SMARTALIGN] = {"smartalign", smartalign_mac},
 };
 
 MacroPackage find_package(Preproc *pp, Token name) {
@@ -33,7 +33,7 @@ void push_package(Preproc *pp, MacroPackage package) {
 }
 
 Text standard_macros(void) {
-    return (Text){(const char *)standard_text, sizeof standard_text - 1};
+    return (Text){(const char *)standard_mac, sizeof standard_mac - 1};
 }
 
 void push_built_in(Preproc *pp, Text text) {

@@ -80,14 +80,23 @@ enum {
     DW_CFA_advance_loc1 = 0x02,
     DW_CFA_advance_loc2 = 0x03,
     DW_CFA_advance_loc4 = 0x04,
+    DW_CFA_offset_extended = 0x05,
+    DW_CFA_restore_extended = 0x06,
     DW_CFA_undefined = 0x07,
+    DW_CFA_same_value = 0x08,
     DW_CFA_register = 0x09,
+    DW_CFA_remember_state = 0x0a,
+    DW_CFA_restore_state = 0x0b,
     DW_CFA_def_cfa = 0x0c,
+    DW_CFA_def_cfa_register = 0x0d,
     DW_CFA_def_cfa_offset = 0x0e,
     DW_CFA_def_cfa_expression = 0x0f,
     DW_CFA_expression = 0x10,
     DW_CFA_offset_extended_sf = 0x11,
     DW_CFA_def_cfa_sf = 0x12,
+    DW_CFA_def_cfa_offset_sf = 0x13,
+    DW_CFA_val_expression = 0x16,
+    DW_CFA_GNU_args_size = 0x2e,
 
     /* These three hold an operand in their low six bits. */
     DW_CFA_advance_loc = 0x40,
@@ -95,7 +104,13 @@ enum {
     DW_CFA_restore = 0xc0,
 };
 
-enum { DW_OP_deref = 0x06, DW_OP_consts = 0x11, DW_OP_plus = 0x22, DW_OP_breg0 = 0x70 };
+enum {
+    DW_OP_deref = 0x06,
+    DW_OP_consts = 0x11,
+    DW_OP_plus = 0x22,
+    DW_OP_plus_uconst = 0x23,
+    DW_OP_breg0 = 0x70
+};
 
 /* How .eh_frame and .eh_frame_hdr store a pointer: a format in the low four bits, and what it
  * counts from in the high four. These come from the Linux Standard Base. */

@@ -3,7 +3,7 @@
 #include "object/dwarf/read_lines.h"
 
 #include "object/dwarf/constants.h"
-#include "object/dwarf/leb128.h"
+#include "object/dwarf/cursor.h"
 
 /* Of lengths and of offsets in other sections. 64-bit DWARF is not read. */
 enum { OFFSET_SIZE = 4 };
@@ -15,8 +15,7 @@ typedef struct LineTableReader {
     const Object *object;
     SourceLines *rows;
 
-    const uint8_t *bytes;
-    uint64_t at, end; /* reading past the end gives zeros, and leaves `at` there */
+    DwarfCursor cursor;
     Relocations relocations;
     size_t next_relocation;
 
@@ -33,50 +32,18 @@ typedef struct LineOpcodes {
 
 /* Fields */
 
-static void skip(LineTableReader *reader, uint64_t size) {
-    reader->at += MIN(size, reader->end - reader->at);
-}
-
-static void skip_to_end(LineTableReader *reader) {
-    reader->at = reader->end;
-}
-
-static uint64_t read_fixed(LineTableReader *reader, size_t width) {
-    uint64_t value = 0;
-    if (width <= reader->end - reader->at)
-        value = load_le(reader->bytes + reader->at, width);
-    skip(reader, width);
-    return value;
-}
-
-static uint64_t read_leb128(LineTableReader *reader, bool is_signed) {
-    uint64_t value = load_leb128((Span){reader->bytes, reader->end}, &reader->at, is_signed);
-    reader->at = MIN(reader->at, reader->end);
-    return value;
-}
-
-static uint64_t read_unsigned(LineTableReader *reader) {
-    return read_leb128(reader, false);
-}
-
 static const char *string_at(const uint8_t *bytes, uint64_t offset, uint64_t end) {
     if (!bytes || offset >= end || !memchr(bytes + offset, '\0', end - offset))
         return "";
     return (const char *)bytes + offset;
 }
 
-static const char *read_string(LineTableReader *reader) {
-    const char *string = string_at(reader->bytes, reader->at, reader->end);
-    skip(reader, strlen(string) + 1);
-    return string;
-}
-
 /* NULL if the field here has none. */
 static const Relocation *relocation_here(LineTableReader *reader) {
     for (; reader->next_relocation < reader->relocations.count; reader->next_relocation++) {
         const Relocation *relocation = &reader->relocations.items[reader->next_relocation];
-        if (relocation->offset >= reader->at)
-            return relocation->offset == reader->at ? relocation : NULL;
+        if (relocation->offset >= reader->cursor.at)
+            return relocation->offset == reader->cursor.at ? relocation : NULL;
     }
     return NULL;
 }
@@ -84,7 +51,7 @@ static const Relocation *relocation_here(LineTableReader *reader) {
 /* The section and offset that the field here refers to. */
 static SourceLine read_reference(LineTableReader *reader, uint64_t width) {
     const Relocation *relocation = relocation_here(reader);
-    skip(reader, width);
+    dwarf_skip(&reader->cursor, width);
     if (!relocation || relocation->symbol == NO_SYMBOL)
         return (SourceLine){.section = SECTION_UNDEFINED};
     const Symbol *symbol = &reader->object->symbols.items[relocation->symbol];
@@ -103,16 +70,16 @@ static const char *read_string_by_offset(LineTableReader *reader) {
 static uint64_t read_number(LineTableReader *reader, uint64_t form) {
     switch (form) {
     case DW_FORM_udata:
-        return read_unsigned(reader);
+        return dwarf_read_unsigned(&reader->cursor);
     case DW_FORM_data1:
-        return read_fixed(reader, 1);
+        return dwarf_read_fixed(&reader->cursor, 1);
     case DW_FORM_data2:
-        return read_fixed(reader, 2);
+        return dwarf_read_fixed(&reader->cursor, 2);
     case DW_FORM_data16: /* a checksum */
-        skip(reader, 16);
+        dwarf_skip(&reader->cursor, 16);
         return 0;
     default: /* its size is unknown, and so is the place of all that follows */
-        skip_to_end(reader);
+        dwarf_skip_to_end(&reader->cursor);
         return 0;
     }
 }
@@ -129,14 +96,16 @@ static void add_path(LineTableReader *reader, LinePaths *paths, const char *name
 /* Before version 5, each list counts from 1 and ends with an empty name. */
 static void read_plain_paths(LineTableReader *reader) {
     add_path(reader, &reader->folders, "", 0);
-    for (const char *name = read_string(reader); *name; name = read_string(reader))
+    for (const char *name = dwarf_read_string(&reader->cursor); *name;
+         name = dwarf_read_string(&reader->cursor))
         add_path(reader, &reader->folders, name, 0);
 
     add_path(reader, &reader->files, "", 0);
-    for (const char *name = read_string(reader); *name; name = read_string(reader)) {
-        uint64_t folder = read_unsigned(reader);
-        read_unsigned(reader); /* its time */
-        read_unsigned(reader); /* its size */
+    for (const char *name = dwarf_read_string(&reader->cursor); *name;
+         name = dwarf_read_string(&reader->cursor)) {
+        uint64_t folder = dwarf_read_unsigned(&reader->cursor);
+        dwarf_read_unsigned(&reader->cursor); /* its time */
+        dwarf_read_unsigned(&reader->cursor); /* its size */
         add_path(reader, &reader->files, name, folder);
     }
 }
@@ -147,10 +116,10 @@ static void read_described_path(LineTableReader *reader, LineTableReader format,
     const char *name = "";
     uint64_t folder = 0;
     for (uint64_t i = 0; i < field_count; i++) {
-        uint64_t content = read_unsigned(&format);
-        uint64_t form = read_unsigned(&format);
+        uint64_t content = dwarf_read_unsigned(&format.cursor);
+        uint64_t form = dwarf_read_unsigned(&format.cursor);
         if (content == DW_LNCT_path && form == DW_FORM_string)
-            name = read_string(reader);
+            name = dwarf_read_string(&reader->cursor);
         else if (content == DW_LNCT_path)
             name = read_string_by_offset(reader);
         else if (content == DW_LNCT_directory_index)
@@ -163,35 +132,35 @@ static void read_described_path(LineTableReader *reader, LineTableReader format,
 
 /* In version 5, a list starts with the format of its entries. */
 static void read_described_paths(LineTableReader *reader, LinePaths *paths) {
-    uint64_t field_count = read_fixed(reader, 1);
+    uint64_t field_count = dwarf_read_fixed(&reader->cursor, 1);
     const LineTableReader format = *reader;
     for (uint64_t i = 0; i < 2 * field_count; i++)
-        read_unsigned(reader);
-    uint64_t count = read_unsigned(reader);
+        dwarf_read_unsigned(&reader->cursor);
+    uint64_t count = dwarf_read_unsigned(&reader->cursor);
     if (field_count == 0)
         return;
-    for (uint64_t i = 0; i < count && reader->at < reader->end; i++)
+    for (uint64_t i = 0; i < count && dwarf_has_more(&reader->cursor); i++)
         read_described_path(reader, format, field_count, paths);
 }
 
 /* Leaves the reader at the start of the program, or at its end if the header makes no sense. */
 static LineOpcodes read_header(LineTableReader *reader) {
-    uint64_t version = read_fixed(reader, 2);
+    uint64_t version = dwarf_read_fixed(&reader->cursor, 2);
     if (version >= 5)
-        skip(reader, 2); /* address_size, segment_selector_size */
-    uint64_t header_length = read_fixed(reader, OFFSET_SIZE);
-    uint64_t program = reader->at + header_length;
-    skip(reader, 1); /* minimum_instruction_length */
+        dwarf_skip(&reader->cursor, 2); /* address_size, segment_selector_size */
+    uint64_t header_length = dwarf_read_fixed(&reader->cursor, OFFSET_SIZE);
+    uint64_t program = reader->cursor.at + header_length;
+    dwarf_skip(&reader->cursor, 1); /* minimum_instruction_length */
     if (version >= 4)
-        skip(reader, 1); /* maximum_operations_per_instruction */
-    skip(reader, 1);     /* default_is_stmt */
+        dwarf_skip(&reader->cursor, 1); /* maximum_operations_per_instruction */
+    dwarf_skip(&reader->cursor, 1);     /* default_is_stmt */
 
     LineOpcodes opcodes;
-    opcodes.line_base = (int8_t)read_fixed(reader, 1);
-    opcodes.line_range = (uint8_t)read_fixed(reader, 1);
-    opcodes.opcode_base = (uint8_t)read_fixed(reader, 1);
-    opcodes.operand_counts = reader->bytes + reader->at;
-    skip(reader, (uint64_t)opcodes.opcode_base - 1);
+    opcodes.line_base = (int8_t)dwarf_read_fixed(&reader->cursor, 1);
+    opcodes.line_range = (uint8_t)dwarf_read_fixed(&reader->cursor, 1);
+    opcodes.opcode_base = (uint8_t)dwarf_read_fixed(&reader->cursor, 1);
+    opcodes.operand_counts = reader->cursor.bytes + reader->cursor.at;
+    dwarf_skip(&reader->cursor, (uint64_t)opcodes.opcode_base - 1);
 
     reader->folders.count = 0;
     reader->files.count = 0;
@@ -202,10 +171,10 @@ static LineOpcodes read_header(LineTableReader *reader) {
         read_plain_paths(reader);
     }
 
-    if (version <= 5 && opcodes.line_range > 0 && program >= reader->at)
-        skip(reader, program - reader->at);
+    if (version <= 5 && opcodes.line_range > 0 && program >= reader->cursor.at)
+        dwarf_skip(&reader->cursor, program - reader->cursor.at);
     else
-        skip_to_end(reader);
+        dwarf_skip_to_end(&reader->cursor);
     return opcodes;
 }
 
@@ -229,8 +198,8 @@ static void add_row(LineTableReader *reader, const LineMachine *machine) {
 }
 
 static void run_extended(LineTableReader *reader, LineMachine *machine) {
-    uint64_t operand_size = read_unsigned(reader) - 1;
-    uint64_t opcode = read_fixed(reader, 1);
+    uint64_t operand_size = dwarf_read_unsigned(&reader->cursor) - 1;
+    uint64_t opcode = dwarf_read_fixed(&reader->cursor, 1);
     SourceLine operand = read_reference(reader, operand_size);
     if (opcode == DW_LNE_end_sequence) {
         *machine = first_state;
@@ -250,23 +219,23 @@ static void run_standard(LineTableReader *reader, const LineOpcodes *opcodes, Li
         add_row(reader, machine);
         break;
     case DW_LNS_advance_pc:
-        machine->row.offset += read_unsigned(reader);
+        machine->row.offset += dwarf_read_unsigned(&reader->cursor);
         break;
     case DW_LNS_advance_line:
-        machine->row.line += (uint32_t)read_leb128(reader, true);
+        machine->row.line += (uint32_t)dwarf_read_signed(&reader->cursor);
         break;
     case DW_LNS_set_file:
-        machine->file = read_unsigned(reader);
+        machine->file = dwarf_read_unsigned(&reader->cursor);
         break;
     case DW_LNS_const_add_pc: /* as far as the last special opcode goes */
         machine->row.offset += (unsigned)(UINT8_MAX - opcodes->opcode_base) / opcodes->line_range;
         break;
     case DW_LNS_fixed_advance_pc:
-        machine->row.offset += read_fixed(reader, 2);
+        machine->row.offset += dwarf_read_fixed(&reader->cursor, 2);
         break;
     default:
         for (unsigned i = 0; i < opcodes->operand_counts[opcode - 1]; i++)
-            read_unsigned(reader);
+            dwarf_read_unsigned(&reader->cursor);
     }
 }
 
@@ -282,8 +251,8 @@ static void run_special(LineTableReader *reader, const LineOpcodes *opcodes, Lin
 static void read_table(LineTableReader *reader) {
     LineOpcodes opcodes = read_header(reader);
     LineMachine machine = first_state;
-    while (reader->at < reader->end) {
-        unsigned opcode = (unsigned)read_fixed(reader, 1);
+    while (dwarf_has_more(&reader->cursor)) {
+        unsigned opcode = (unsigned)dwarf_read_fixed(&reader->cursor, 1);
         if (opcode < opcodes.opcode_base)
             run_standard(reader, &opcodes, &machine, opcode);
         else
@@ -294,12 +263,13 @@ static void read_table(LineTableReader *reader) {
 static void read_section(Job *job, const Object *object, const Section *section,
                          SourceLines *rows) {
     Relocations scratch = {0};
-    LineTableReader reader = {.job = job, .object = object, .rows = rows, .bytes = section->bytes};
+    LineTableReader reader = {
+        .job = job, .object = object, .rows = rows, .cursor.bytes = section->bytes};
     reader.relocations = section_relocations(job, object, section, &scratch);
-    while (reader.at < section->size) {
-        reader.end = section->size;
-        uint64_t length = read_fixed(&reader, OFFSET_SIZE);
-        reader.end = MIN(reader.at + length, section->size);
+    while (reader.cursor.at < section->size) {
+        reader.cursor.end = section->size;
+        uint64_t length = dwarf_read_fixed(&reader.cursor, OFFSET_SIZE);
+        reader.cursor.end = MIN(reader.cursor.at + length, section->size);
         read_table(&reader);
     }
 }

@@ -6,7 +6,7 @@
 typedef struct Assembled {
     AsmFormat format;
     const Object *object;
-    FlatProgram flat;
+    PlacedProgram flat;
 } Assembled;
 
 static void fail_on_message(void *user, const AsmDiagnostic *diagnostic) {
@@ -20,7 +20,7 @@ static Assembled assemble_as(Job *job, const char *text, AsmFormat format, bool 
     AsmLink link = {.inputs = &input, .input_count = 1, .source.debug_information = true};
     Assembled result = {.format = format};
     Object **objects =
-        assemble_for_running(job, &link, &input, 1, &result.format, is_guess, &result.flat);
+        assemble_for_link(job, &link, &input, 1, &result.format, is_guess, &result.flat);
     result.object = objects[0];
     return result;
 }
@@ -39,21 +39,21 @@ static const Symbol *symbol_named(const Object *object, const char *name) {
 JOB_TEST(a_dos_program_comes_with_its_bytes_lines_and_addresses) {
     Assembled result = guess(job, "org 100h\nmov dx, text\nint 21h\nsection .data\ntext: db '$'\n");
     static const uint8_t bytes[] = {0xba, 0x08, 0x01, 0xcd, 0x21, 0, 0, 0, '$'};
-    const FlatProgram *flat = &result.flat;
+    const PlacedProgram *flat = &result.flat;
     assert_null(result.object);
-    assert_int_equal(flat->kind, FLAT_DOS_PROGRAM);
+    assert_int_equal(flat->flat_kind, FLAT_DOS_PROGRAM);
     assert_int_equal(flat->origin, 0x100);
     assert_int_equal(flat->image.size, sizeof bytes);
     assert_memory_equal(flat->image.data, bytes, sizeof bytes);
 
-    const SourceLine *interrupt = &flat->object->lines.items[1];
+    const PlacedObject *placed = &flat->objects.items[0];
+    const SourceLine *interrupt = &placed->object->lines.items[1];
     assert_int_equal(interrupt->line, 3);
     assert_int_equal(interrupt->bits, 16);
-    assert_int_equal(flat->section_addresses[interrupt->section] + interrupt->offset, 0x103);
-    const Symbol *text = symbol_named(flat->object, "text");
+    assert_int_equal(placed->addresses[interrupt->section] + interrupt->offset, 0x103);
+    const Symbol *text = symbol_named(placed->object, "text");
     assert_non_null(text);
-    assert_int_equal(flat->section_addresses[text->section] + text->value, 0x108);
-    assert_int_equal(flat->section_offsets[text->section], 8);
+    assert_int_equal(placed->addresses[text->section] + text->value, 0x108);
 }
 
 #define SIGNATURE "times 510 - ($ - $$) db 0\ndw 0xaa55\n"
@@ -77,7 +77,7 @@ JOB_TEST(each_kind_of_flat_program_is_told_apart) {
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         Assembled result = guess(job, cases[i].text);
-        if (!result.flat.object || result.flat.kind != cases[i].kind)
+        if (result.flat.objects.count == 0 || result.flat.flat_kind != cases[i].kind)
             fail_msg("mistaken for something else:\n%s", cases[i].text);
         assert_int_equal(result.flat.origin, cases[i].origin);
         assert_int_equal(result.format, ASM_FORMAT_BIN);
@@ -87,7 +87,7 @@ JOB_TEST(each_kind_of_flat_program_is_told_apart) {
 JOB_TEST(a_source_that_is_given_the_flat_format_is_flat) {
     Assembled result = assemble_as(job, "int 20h\n", ASM_FORMAT_BIN, false);
     assert_int_equal(result.flat.image.size, 2);
-    assert_int_equal(result.flat.kind, FLAT_DOS_PROGRAM);
+    assert_int_equal(result.flat.flat_kind, FLAT_DOS_PROGRAM);
 }
 
 JOB_TEST(other_sources_give_objects) {
@@ -102,7 +102,7 @@ JOB_TEST(other_sources_give_objects) {
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         Assembled result = guess(job, cases[i].text);
-        assert_null(result.flat.object);
+        assert_int_equal(result.flat.objects.count, 0);
         assert_non_null(result.object);
         assert_int_equal(result.format, cases[i].format);
     }

@@ -107,6 +107,23 @@ bool file_write(const char *path, FileContents contents) {
     }
 }
 
+FileHandle stream_open(const char *path) {
+    enum { READ_AND_WRITE_FOR_ALL = 0666 };
+    OutputFile file;
+    classify_output(path, &file);
+    if (file.kind == OUTPUT_STANDARD_STREAM)
+        return fcntl(file.stream, F_DUPFD_CLOEXEC, 0);
+    return open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, READ_AND_WRITE_FOR_ALL);
+}
+
+bool stream_write(FileHandle stream, Span bytes) {
+    return write_contents((int)stream, (FileContents){.pieces = &bytes, .count = 1});
+}
+
+bool stream_close(FileHandle stream) {
+    return stream == NO_FILE_HANDLE || close((int)stream) == 0;
+}
+
 static bool folder_status(const char *path, FileStatus *status) {
     char folder[PATH_MAX + 1];
     snprintf(folder, sizeof folder, "%.*s.", TEXT_ARGS(path_folder(path)));

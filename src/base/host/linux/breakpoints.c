@@ -1,0 +1,123 @@
+/* Running at full speed to one of many instructions: an int3 is written over the first byte of
+ * each, and the code is put back as soon as the program stops.
+ *
+ * Another thread would run into them, so a program that has one is stepped all the way instead. */
+#include "base/host/linux/tracee.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+enum { OPCODE_INT3 = 0xcc };
+
+/* Breakpoints that are no further apart than this have no gap in memory between them. */
+enum { LARGEST_GAP_IN_PATCH = 4096 };
+
+static int compare_addresses(const void *first, const void *second) {
+    uint64_t a = *(const uint64_t *)first;
+    uint64_t b = *(const uint64_t *)second;
+    return (a > b) - (a < b);
+}
+
+bool is_breakpoint(const Breakpoints *breakpoints, uint64_t address) {
+    return breakpoints->count > 0 && bsearch(&address, breakpoints->items, breakpoints->count,
+                                             sizeof address, compare_addresses);
+}
+
+/* One read and one write serve all of the addresses. */
+static void patch(Debuggee *debuggee, const uint64_t *addresses, size_t count) {
+    Job *job = debuggee->job;
+    Bytes *saved = &debuggee->saved_code;
+    CodePatch code = {addresses[0], saved->count, addresses[count - 1] - addresses[0] + 1};
+    VECTOR_RESERVE(job, saved, code.size);
+    if (debuggee_read(debuggee, code.address, saved->items + code.start, code.size) < code.size)
+        return;
+    saved->count += code.size;
+    VECTOR_PUSH(job, &debuggee->patches, code);
+
+    Bytes *patched = &debuggee->patched_code;
+    patched->count = 0;
+    bytes_append(job, patched, saved->items + code.start, code.size);
+    for (size_t i = 0; i < count; i++)
+        patched->items[addresses[i] - code.address] = OPCODE_INT3;
+    debuggee_write(debuggee, code.address, bytes_span(patched));
+}
+
+static void insert_breakpoints(Debuggee *debuggee, const Breakpoints *breakpoints) {
+    const uint64_t *addresses = breakpoints->items;
+    size_t first = 0;
+    for (size_t next = 1; next <= breakpoints->count; next++) {
+        bool is_last = next == breakpoints->count;
+        if (is_last || addresses[next] - addresses[next - 1] > LARGEST_GAP_IN_PATCH) {
+            patch(debuggee, addresses + first, next - first);
+            first = next;
+        }
+    }
+    debuggee->breakpoints = breakpoints;
+}
+
+/* A library may have changed a variable that lies among the code, so only the int3s are undone. */
+static void restore_code(Debuggee *debuggee, int memory) {
+    const Breakpoints *breakpoints = debuggee->breakpoints;
+    uint8_t *now = debuggee->patched_code.items;
+    size_t next = 0;
+    FOR_EACH (const CodePatch, code, &debuggee->patches) {
+        if (pread(memory, now, code->size, (off_t)code->address) != (ssize_t)code->size)
+            continue;
+        const uint8_t *saved = debuggee->saved_code.items + code->start;
+        while (breakpoints->items[next] < code->address)
+            next++;
+        for (; next < breakpoints->count; next++) {
+            uint64_t offset = breakpoints->items[next] - code->address;
+            if (offset >= code->size)
+                break;
+            now[offset] = saved[offset];
+        }
+        if (pwrite(memory, now, code->size, (off_t)code->address) < 0)
+            return;
+    }
+}
+
+void remove_breakpoints(Debuggee *debuggee) {
+    if (debuggee->breakpoints)
+        restore_code(debuggee, debuggee->memory);
+    debuggee->breakpoints = NULL;
+    debuggee->patches.count = 0;
+    debuggee->saved_code.count = 0;
+}
+
+void remove_breakpoints_from_child(Debuggee *debuggee, pid_t child) {
+    if (!debuggee->breakpoints)
+        return;
+    int memory = open_process_memory(child);
+    if (memory < 0)
+        return;
+    restore_code(debuggee, memory);
+    close(memory);
+}
+
+static DebugStop step_to(Debuggee *debuggee, const Breakpoints *breakpoints) {
+    for (;;) {
+        DebugStop stop = debuggee_step(debuggee);
+        if (stop == STOP_ENDING || stop == STOP_GONE)
+            return stop;
+        if (is_breakpoint(breakpoints, debuggee->cpu.ip))
+            return STOP_ARRIVED;
+    }
+}
+
+DebugStop debuggee_run_to(Debuggee *debuggee, const Breakpoints *breakpoints) {
+    if (breakpoints->count == 0)
+        return resume_and_wait(debuggee, RESUME_RUN);
+    if (debuggee->has_threads)
+        return step_to(debuggee, breakpoints);
+    if (is_breakpoint(breakpoints, debuggee->cpu.ip)) {
+        DebugStop stop = debuggee_step(debuggee);
+        if (stop == STOP_ENDING || stop == STOP_GONE)
+            return stop;
+    }
+    insert_breakpoints(debuggee, breakpoints);
+    DebugStop stop = resume_and_wait(debuggee, RESUME_RUN);
+    bool were_taken_out = !debuggee->breakpoints;
+    remove_breakpoints(debuggee);
+    return stop == STOP_ARRIVED && were_taken_out ? step_to(debuggee, breakpoints) : stop;
+}

@@ -1,0 +1,159 @@
+#include "run/operands.h"
+
+bool live_instruction(Machine *machine, const CpuState *cpu, LiveInstruction *live) {
+    live->machine = machine;
+    live->cpu = *cpu;
+    return machine_decode(machine, linear_ip(cpu), &live->decoded);
+}
+
+X86Register general_register(unsigned number, unsigned size) {
+    static const X86Register firsts[] = {[1] = X86_AL, [2] = X86_AX, [4] = X86_EAX, [8] = X86_RAX};
+    return (X86Register)(firsts[size] + number);
+}
+
+uint64_t register_value(const CpuState *cpu, X86Register reg) {
+    const X86RegisterInfo *info = &x86_registers[reg];
+    if (info->class == X86_CLASS_SEGMENT)
+        return info->number < CPU_SEGMENT_COUNT ? cpu->segments[info->number] : 0;
+    if (!is_general_register(reg))
+        return 0;
+    uint64_t whole = cpu->general[x86_whole_number(reg)];
+    bool is_high_byte = info->traits & X86_FORBIDS_REX;
+    return (is_high_byte ? whole >> 8 : whole) & x86_width_mask(info->size);
+}
+
+uint64_t operand_offset(const LiveInstruction *live, const X86DecodedOperand *operand) {
+    uint64_t offset = (uint64_t)operand->value;
+    if (operand->relative)
+        offset = x86_target_of(&live->decoded, operand, live->cpu.ip);
+    offset += register_value(&live->cpu, operand->base);
+    offset += register_value(&live->cpu, operand->index) * operand->scale;
+    return offset & x86_width_mask(live->decoded.address_bits / 8U);
+}
+
+static CpuSegment overridden_segment(const X86Decoded *decoded, CpuSegment usual) {
+    return decoded->segment ? (CpuSegment)(decoded->segment - X86_PREFIX_ES) : usual;
+}
+
+static uint64_t operand_address(const LiveInstruction *live, const X86DecodedOperand *operand) {
+    Reg base = reg_of(operand->base);
+    CpuSegment usual = base == REG_SP || base == REG_BP ? CPU_SS : CPU_DS;
+    CpuSegment segment = overridden_segment(&live->decoded, usual);
+    return live->cpu.segment_bases[segment] + operand_offset(live, operand);
+}
+
+bool operand_value(const LiveInstruction *live, const X86DecodedOperand *operand, uint64_t *value) {
+    if (operand->kind == X86_IMMEDIATE) {
+        *value = (uint64_t)operand->value;
+        return true;
+    }
+    if (operand->kind == X86_REGISTER) {
+        *value = register_value(&live->cpu, operand->reg);
+        return is_general_register(operand->reg);
+    }
+    return operand->size >= 1 && operand->size <= sizeof *value &&
+           machine_read_number(live->machine, operand_address(live, operand), operand->size, value);
+}
+
+bool transfer_target(const LiveInstruction *live, uint64_t *target) {
+    const X86Decoded *decoded = &live->decoded;
+    const X86DecodedOperand *operand = &decoded->operands[0];
+    uint64_t offset = 0;
+    bool is_known = true;
+    if (decoded->mnemonic == X86_RET)
+        is_known = machine_read_word(live->machine, linear_sp(&live->cpu), &offset);
+    else if (x86_flow_of(decoded) == X86_FLOW_RETURN || decoded->operand_count != 1)
+        is_known = false;
+    else if (operand->kind == X86_IMMEDIATE)
+        offset = x86_wrapped_target_of(decoded, operand, live->machine->bits, live->cpu.ip);
+    else
+        is_known = operand_value(live, operand, &offset);
+    *target = live->cpu.segment_bases[CPU_CS] + offset;
+    return is_known;
+}
+
+/* Implied accesses */
+
+static bool implies(uint32_t resources, unsigned resource) {
+    return resources & (1U << resource);
+}
+
+bool is_string_instruction(const X86Decoded *decoded) {
+    const X86Effects *effects = x86_effects_of(decoded);
+    return implies(effects->reads, X86_USES_DIRECTION) &&
+           (implies(effects->writes, REG_SI) || implies(effects->writes, REG_DI));
+}
+
+bool pushes_on_stack(const X86Decoded *decoded) {
+    const X86Effects *effects = x86_effects_of(decoded);
+    return implies(effects->writes, REG_SP) && implies(effects->writes, X86_USES_MEMORY);
+}
+
+static MemoryAccess implied_access(const LiveInstruction *live, CpuSegment segment, Reg reg,
+                                   unsigned address_size, unsigned size) {
+    X86Register base = general_register(reg, address_size);
+    uint64_t address = live->cpu.segment_bases[segment] + register_value(&live->cpu, base);
+    return (MemoryAccess){.address = address, .size = size, .base = base};
+}
+
+static void add_string_accesses(const LiveInstruction *live, MemoryAccesses *accesses) {
+    const X86Decoded *decoded = &live->decoded;
+    const X86Effects *effects = x86_effects_of(decoded);
+    unsigned size = MAX(decoded->form->operand_bits / 8U, 1U);
+    unsigned address_size = decoded->address_bits / 8U;
+    if (implies(effects->writes, REG_SI)) {
+        CpuSegment segment = overridden_segment(decoded, CPU_DS);
+        accesses->items[accesses->count++] =
+            implied_access(live, segment, REG_SI, address_size, size);
+    }
+    if (implies(effects->writes, REG_DI)) {
+        MemoryAccess access = implied_access(live, CPU_ES, REG_DI, address_size, size);
+        access.is_write = implies(effects->writes, X86_USES_MEMORY);
+        accesses->items[accesses->count++] = access;
+    }
+}
+
+static MemoryAccess stack_access(const LiveInstruction *live) {
+    unsigned word_size = machine_word_size(live->machine);
+    Reg pointer = live->decoded.mnemonic == X86_LEAVE ? REG_BP : REG_SP;
+    MemoryAccess access = implied_access(live, CPU_SS, pointer, word_size, word_size);
+    if (pushes_on_stack(&live->decoded)) {
+        access.is_write = true;
+        access.address -= word_size;
+    }
+    return access;
+}
+
+MemoryAccesses memory_accesses(const LiveInstruction *live) {
+    const X86Decoded *decoded = &live->decoded;
+    MemoryAccesses accesses = {0};
+    for (unsigned i = 0; i < decoded->operand_count && accesses.count == 0; i++) {
+        const X86DecodedOperand *operand = &decoded->operands[i];
+        if (operand->kind != X86_MEMORY || operand->access == 0)
+            continue;
+        accesses.items[accesses.count++] = (MemoryAccess){
+            .address = operand_address(live, operand),
+            .size = operand->size,
+            .is_write = operand->access & X86_WRITES,
+            .base = operand->base,
+            .index = operand->index,
+            .operand = operand,
+        };
+    }
+    const X86Effects *effects = x86_effects_of(decoded);
+    bool uses_memory = implies(effects->reads | effects->writes, X86_USES_MEMORY);
+    if (is_string_instruction(decoded))
+        add_string_accesses(live, &accesses);
+    else if (uses_memory && implies(effects->writes, REG_SP))
+        accesses.items[accesses.count++] = stack_access(live);
+    return accesses;
+}
+
+RegSet written_registers(const X86Decoded *decoded) {
+    RegSet written = x86_written_registers(decoded);
+    if (decoded->repeat && is_string_instruction(decoded))
+        written |= reg_bit(REG_CX);
+    if (x86_flow_of(decoded) == X86_FLOW_SYSTEM)
+        written |= reg_bit(REG_AX);
+    return written;
+}

@@ -1,0 +1,1 @@
+asm_test_tool(without-ptrace without_ptrace.c)
