@@ -28,6 +28,7 @@ run_file() {
 check_case_files() {
     local file
     for file in "$HERE"/*.txt; do
+        [[ $file != */CMakeLists.txt ]] || continue
         run_file "$file" >actual.txt
         [[ ! ${UPDATE:-} ]] || cp actual.txt "$file"
         diff -au "$file" actual.txt

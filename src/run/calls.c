@@ -1,22 +1,11 @@
 #include "run/calls.h"
 
+#include "frame/abi/arguments.h"
 #include "run/values.h"
 
 #include <inttypes.h>
 
-enum { LONGEST_FORMAT = 4096, VECTOR_ARGUMENT_COUNT = 8 };
-
-/* Where each kind of call takes its integer arguments. */
-typedef struct ArgumentRegisters {
-    Reg items[MOST_PROTOTYPE_PARAMETERS];
-    size_t count;
-} ArgumentRegisters;
-
-static const ArgumentRegisters argument_registers[] = {
-    [CALL_FUNCTION] = {{REG_DI, REG_SI, REG_DX, REG_CX, 8, 9}, 6},
-    [CALL_SYSCALL] = {{REG_DI, REG_SI, REG_DX, 10, 8, 9}, 6},
-    [CALL_INT_0X80] = {{REG_BX, REG_CX, REG_DX, REG_SI, REG_DI, REG_BP}, 6},
-};
+enum { LONGEST_FORMAT = 4096 };
 
 /* Hands out the places of one argument after another. */
 typedef struct ArgumentCursor {
@@ -25,7 +14,7 @@ typedef struct ArgumentCursor {
     const CpuState *cpu;
     RegSet known;
     unsigned word_size;
-    size_t integers_used, vectors_used;
+    ArgumentsUsed used;
 } ArgumentCursor;
 
 static unsigned call_word_size(const Execution *execution, CallKind kind) {
@@ -50,39 +39,29 @@ static unsigned size_of_type(ArgumentType type, unsigned word_size) {
     }
 }
 
-static Reg take_register(ArgumentCursor *cursor, ArgumentType type) {
-    CallKind kind = cursor->call->kind;
-    if ((kind == CALL_FUNCTION && cursor->word_size == 4) || type == TYPE_LONG_DOUBLE)
-        return NO_REG;
-    if (is_floating_type(type) && cursor->vectors_used < VECTOR_ARGUMENT_COUNT)
-        return (Reg)(REG_XMM0 + cursor->vectors_used++);
-    if (!is_floating_type(type) && cursor->integers_used < argument_registers[kind].count)
-        return argument_registers[kind].items[cursor->integers_used++];
-    return NO_REG;
+static ArgumentPlace place_of_next(ArgumentCursor *cursor, ArgumentType type, bool is_variadic) {
+    if (cursor->call->kind == CALL_FUNCTION)
+        return place_next_argument(cursor->execution->convention, &cursor->used, type, is_variadic);
+    return (ArgumentPlace){
+        .reg = system_call_register(8 * cursor->word_size, cursor->used.general_count++)};
 }
 
-static void take_from_stack(ArgumentCursor *cursor, CallArgument *argument) {
-    DescribedCall *call = cursor->call;
-    if (argument->parameter.type == TYPE_LONG_DOUBLE && cursor->word_size == 8)
-        call->stack_end = align_up(call->stack_end, 16);
-    argument->stack_address = call->stack_end;
-    call->stack_end += align_up(argument->size, cursor->word_size);
-    argument->is_known = machine_read_number(cursor->execution->machine, argument->stack_address,
-                                             MIN(argument->size, 8), &argument->value);
-}
-
-static CallArgument *add_argument(ArgumentCursor *cursor, PrototypeParameter parameter,
+static LiveArgument *add_argument(ArgumentCursor *cursor, PrototypeParameter parameter,
                                   bool is_variadic) {
     DescribedCall *call = cursor->call;
-    CallArgument *argument = &call->arguments[call->argument_count++];
-    *argument = (CallArgument){
+    ArgumentPlace place = place_of_next(cursor, parameter.type, is_variadic);
+    LiveArgument *argument = &call->arguments[call->argument_count++];
+    *argument = (LiveArgument){
         .parameter = parameter,
         .is_variadic = is_variadic,
-        .reg = take_register(cursor, parameter.type),
+        .reg = place.reg,
         .size = size_of_type(parameter.type, cursor->word_size),
     };
     if (argument->reg == NO_REG) {
-        take_from_stack(cursor, argument);
+        argument->stack_address = linear_sp(cursor->cpu) + cursor->word_size + place.offset;
+        argument->is_known =
+            machine_read_number(cursor->execution->machine, argument->stack_address,
+                                MIN(argument->size, 8), &argument->value);
     } else {
         argument->is_known = has_reg(cursor->known, argument->reg);
         if (!is_vector_reg(argument->reg))
@@ -100,14 +79,14 @@ static DataItem item_stored_by(const FormatArgument *conversion) {
                                                     : integer_item(conversion->stored_size);
 }
 
-static void add_format_arguments(ArgumentCursor *cursor, const CallArgument *format) {
+static void add_format_arguments(ArgumentCursor *cursor, const LiveArgument *format) {
     FormatReader reader = {
         .rest = read_program_string(cursor->execution, format->value, LONGEST_FORMAT),
         .is_scanf = format->parameter.type == TYPE_SCANF_FORMAT,
         .pointer_size = (uint8_t)cursor->word_size,
     };
     FormatArgument wanted;
-    while (cursor->call->argument_count < MOST_CALL_ARGUMENTS &&
+    while (cursor->call->argument_count < MOST_LIVE_ARGUMENTS &&
            next_format_argument(&reader, &wanted)) {
         PrototypeParameter parameter = {.name = wanted.conversion, .type = wanted.type};
         add_argument(cursor, parameter, true)->stored_item = item_stored_by(&wanted);
@@ -121,7 +100,7 @@ static void add_arguments(Execution *execution, const Prototype *prototype, cons
     call->has_prototype = !prototype->has_only_name;
     call->result = prototype->result;
     for (unsigned i = 0; i < prototype->parameter_count; i++) {
-        const CallArgument *argument = add_argument(&cursor, prototype->parameters[i], false);
+        const LiveArgument *argument = add_argument(&cursor, prototype->parameters[i], false);
         ArgumentType type = argument->parameter.type;
         if ((type == TYPE_PRINTF_FORMAT || type == TYPE_SCANF_FORMAT) && argument->is_known)
             add_format_arguments(&cursor, argument);
@@ -130,11 +109,7 @@ static void add_arguments(Execution *execution, const Prototype *prototype, cons
 
 void describe_function_call(Execution *execution, Text name, const CpuState *entry, RegSet known,
                             DescribedCall *call) {
-    *call = (DescribedCall){
-        .kind = CALL_FUNCTION,
-        .name = name,
-        .stack_end = linear_sp(entry) + machine_word_size(execution->machine),
-    };
+    *call = (DescribedCall){.kind = CALL_FUNCTION, .name = name};
     Prototype prototype;
     if (find_library_function(name, &prototype))
         add_arguments(execution, &prototype, entry, known, call);
@@ -184,7 +159,7 @@ static Text show_typed(Execution *execution, ArgumentType type, uint64_t value, 
     }
 }
 
-static Text show_float_argument(Execution *execution, const CallArgument *argument) {
+static Text show_float_argument(Execution *execution, const LiveArgument *argument) {
     Machine *machine = execution->machine;
     if (argument->reg == NO_REG) {
         uint8_t bytes[CPU_X87_SIZE] = {0};
@@ -197,9 +172,9 @@ static Text show_float_argument(Execution *execution, const CallArgument *argume
 }
 
 /* The product of the sizes that follow it, as with fwrite; or 0 if none does. */
-static uint64_t source_size(const DescribedCall *call, const CallArgument *source) {
+static uint64_t source_size(const DescribedCall *call, const LiveArgument *source) {
     uint64_t size = 0;
-    for (const CallArgument *next = source + 1; next < call->arguments + call->argument_count;
+    for (const LiveArgument *next = source + 1; next < call->arguments + call->argument_count;
          next++)
         if (next->parameter.type == TYPE_SIZE)
             size = size == 0 ? next->value : size * next->value;
@@ -207,7 +182,7 @@ static uint64_t source_size(const DescribedCall *call, const CallArgument *sourc
 }
 
 static Text show_argument(Execution *execution, const DescribedCall *call,
-                          const CallArgument *argument) {
+                          const LiveArgument *argument) {
     ArgumentType type = argument->parameter.type;
     if (!argument->is_known)
         return TEXT("?");

@@ -11,7 +11,7 @@ typedef enum CallKind {
     CALL_INT_0X80, /* 32-bit Linux, even from a 64-bit program */
 } CallKind;
 
-typedef struct CallArgument {
+typedef struct LiveArgument {
     PrototypeParameter parameter; /* one that a format asks for is named by its conversion */
     bool is_variadic;
     Reg reg; /* NO_REG if it is on the stack */
@@ -20,18 +20,17 @@ typedef struct CallArgument {
     uint64_t value;
     unsigned size;
     DataItem stored_item; /* that scanf writes there; else ITEM_NONE */
-} CallArgument;
+} LiveArgument;
 
-enum { MOST_CALL_ARGUMENTS = 24 };
+enum { MOST_LIVE_ARGUMENTS = 24 };
 
 typedef struct DescribedCall {
     CallKind kind;
     Text name;
     bool has_prototype;
     ArgumentType result;
-    CallArgument arguments[MOST_CALL_ARGUMENTS];
+    LiveArgument arguments[MOST_LIVE_ARGUMENTS];
     size_t argument_count;
-    uint64_t stack_end; /* of the arguments that are on the stack */
 } DescribedCall;
 
 /* `entry` is the state at the function's first instruction, in which only `known` can be trusted.

@@ -6,11 +6,6 @@ bool live_instruction(Machine *machine, const CpuState *cpu, LiveInstruction *li
     return machine_decode(machine, linear_ip(cpu), &live->decoded);
 }
 
-X86Register general_register(unsigned number, unsigned size) {
-    static const X86Register firsts[] = {[1] = X86_AL, [2] = X86_AX, [4] = X86_EAX, [8] = X86_RAX};
-    return (X86Register)(firsts[size] + number);
-}
-
 uint64_t register_value(const CpuState *cpu, X86Register reg) {
     const X86RegisterInfo *info = &x86_registers[reg];
     if (info->class == X86_CLASS_SEGMENT)
@@ -91,7 +86,7 @@ bool pushes_on_stack(const X86Decoded *decoded) {
 
 static MemoryAccess implied_access(const LiveInstruction *live, CpuSegment segment, Reg reg,
                                    unsigned address_size, unsigned size) {
-    X86Register base = general_register(reg, address_size);
+    X86Register base = x86_general_register(reg, address_size);
     uint64_t address = live->cpu.segment_bases[segment] + register_value(&live->cpu, base);
     return (MemoryAccess){.address = address, .size = size, .base = base};
 }

@@ -19,9 +19,6 @@ static inline bool is_general_register(X86Register reg) {
     return x86_is_general_class(x86_registers[reg].class);
 }
 
-/* The part of general register `number` that has `size` bytes. */
-X86Register general_register(unsigned number, unsigned size);
-
 uint64_t register_value(const CpuState *cpu, X86Register reg);
 
 /* Without the base of its segment, as `lea` gives it. */

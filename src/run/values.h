@@ -72,7 +72,7 @@ static inline unsigned general_register_count(const Machine *machine) {
 Reg listed_register(unsigned position);
 
 static inline Text whole_register_name(const Machine *machine, Reg reg) {
-    return x86_register_name(general_register(reg, machine_word_size(machine)));
+    return x86_register_name(x86_general_register(reg, machine_word_size(machine)));
 }
 
 static inline const char *instruction_pointer_name(const Machine *machine) {

@@ -11,13 +11,13 @@
 enum { STEPS_AT_EACH_END = 2 };
 
 /* A line on the way to the fault. */
-typedef struct TraceStep {
+typedef struct ChainLink {
     Place place;
     Columns columns;
     Atom macro; /* whose body the line is in, or NO_ATOM for a line of a file */
-} TraceStep;
+} ChainLink;
 
-typedef VECTOR(TraceStep) Trace;
+typedef VECTOR(ChainLink) Chain;
 
 static bool is_in_word(char c) {
     return digit_value(c) != NOT_A_DIGIT || !is_ascii(c) || (c != '\0' && strchr("_.$#@~?", c));
@@ -43,7 +43,7 @@ static size_t word_length(Text text) {
     return MAX(at, 1);
 }
 
-static void send(Unit *unit, AsmDiagnostic diagnostic, TraceStep step, bool with_source) {
+static void send(Unit *unit, AsmDiagnostic diagnostic, ChainLink step, bool with_source) {
     const View *view = step.place.line ? sources_view(&unit->sources, step.place) : NULL;
     if (view && !view->is_built_in) {
         diagnostic.file = view->name.data;
@@ -63,20 +63,20 @@ static void send(Unit *unit, AsmDiagnostic diagnostic, TraceStep step, bool with
     diagnose(unit->job, &diagnostic);
 }
 
-static void send_note(Unit *unit, TraceStep step, bool with_source, Text text) {
+static void send_note(Unit *unit, ChainLink step, bool with_source, Text text) {
     send(unit, (AsmDiagnostic){.severity = ASM_NOTE, .message = text.data}, step, with_source);
 }
 
 /* Innermost first. */
-static void collect_steps(Unit *unit, const Message *message, Trace *steps) {
-    TraceStep step = {message->where.place, message->columns, NO_ATOM};
+static void collect_steps(Unit *unit, const Message *message, Chain *steps) {
+    ChainLink step = {message->where.place, message->columns, NO_ATOM};
     steps->count = 0;
     for (CallSiteId id = message->where.site; id; id = unit->sources.sites.items[id].outer) {
         const CallSite *site = &unit->sources.sites.items[id];
         step.macro = site->macro;
         if (!sources_view(&unit->sources, step.place)->is_built_in)
             VECTOR_PUSH(unit->job, steps, step);
-        step = (TraceStep){site->place, at_column(site->column), NO_ATOM};
+        step = (ChainLink){site->place, at_column(site->column), NO_ATOM};
     }
     VECTOR_PUSH(unit->job, steps, step);
 }
@@ -92,7 +92,7 @@ static bool is_left_out(size_t index, size_t count) {
 }
 
 static void send_plain_note(Unit *unit, Text text) {
-    send_note(unit, (TraceStep){0}, false, text);
+    send_note(unit, (ChainLink){0}, false, text);
 }
 
 static void send_gap(Unit *unit, size_t count, const char *what) {
@@ -100,9 +100,9 @@ static void send_gap(Unit *unit, size_t count, const char *what) {
                     text_format(&unit->line_arena, "(%zu more %s)", steps_left_out(count), what));
 }
 
-static void send_calls(Unit *unit, const Trace *steps, size_t outermost_call) {
+static void send_calls(Unit *unit, const Chain *steps, size_t outermost_call) {
     for (size_t i = 0; i < outermost_call; i++) {
-        TraceStep step = steps->items[outermost_call - 1 - i];
+        ChainLink step = steps->items[outermost_call - 1 - i];
         Text macro = unit_text(unit, step.macro);
         if (!is_left_out(i, outermost_call))
             send_note(unit, step, true,
@@ -112,10 +112,10 @@ static void send_calls(Unit *unit, const Trace *steps, size_t outermost_call) {
     }
 }
 
-static void send_includes(Unit *unit, const Trace *steps, size_t outermost_call) {
+static void send_includes(Unit *unit, const Chain *steps, size_t outermost_call) {
     size_t includes = steps->count - outermost_call - 1;
     for (size_t i = 0; i < includes; i++) {
-        TraceStep step = steps->items[outermost_call + 1 + i];
+        ChainLink step = steps->items[outermost_call + 1 + i];
         if (sources_view(&unit->sources, step.place)->is_built_in)
             continue;
         if (!is_left_out(i, includes))
@@ -141,7 +141,7 @@ static bool is_news(Text line, const char *expansion) {
 }
 
 /* Returns the next message to send: notes with no place of their own go out with this one. */
-static const Message *send_message(Unit *unit, const Message *message, Trace *steps) {
+static const Message *send_message(Unit *unit, const Message *message, Chain *steps) {
     const Message *next = message + 1;
     const Message *last = &VECTOR_LAST(&unit->messages.held);
     collect_steps(unit, message, steps);
@@ -169,7 +169,7 @@ static const Message *send_message(Unit *unit, const Message *message, Trace *st
 
 void messages_flush(Unit *unit) {
     messages_put_in_order(unit);
-    Trace steps = {0};
+    Chain steps = {0};
     const Message *held = unit->messages.held.items;
     for (size_t i = 0; i < unit->messages.held.count;)
         i = (size_t)(send_message(unit, held + i, &steps) - held);

@@ -98,6 +98,12 @@ static inline bool x86_is_general_class(X86Class class) {
     return class >= X86_CLASS_R8 && class <= X86_CLASS_R64;
 }
 
+/* The low `size` bytes of the general register with that number. */
+static inline X86Register x86_general_register(unsigned number, unsigned size) {
+    static const X86Register firsts[] = {[1] = X86_AL, [2] = X86_AX, [4] = X86_EAX, [8] = X86_RAX};
+    return (X86Register)(firsts[size] + number);
+}
+
 static inline bool x86_is_vector_class(X86Class class) {
     return class >= X86_CLASS_XMM && class <= X86_CLASS_ZMM;
 }

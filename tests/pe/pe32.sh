@@ -31,7 +31,7 @@ lld-link /entry:start /subsystem:console theirs.obj kernel32.lib msvcrt.lib /out
 assert_equal 10 "$(rebased lld.exe | grep -c HIGHLOW)"
 for inputs in ours.obj theirs.obj "-f win32 program.asm" "ours.obj kernel32.lib msvcrt.lib" \
     "ours.obj msvcrt.def"; do
-    links $inputs -o ours.exe
+    links -w-check-argument $inputs -o ours.exe
     assert_equal "$(imports lld.exe)" "$(imports ours.exe)"
     assert_equal "$(rebased lld.exe)" "$(rebased ours.exe)"
 done

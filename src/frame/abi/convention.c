@@ -65,8 +65,7 @@ const char *convention_register_name(const CallingConvention *convention, Reg re
 }
 
 const char *sized_register_name(Reg reg, unsigned size) {
-    static const X86Register firsts[] = {[1] = X86_AL, [2] = X86_AX, [4] = X86_EAX, [8] = X86_RAX};
-    return x86_register_name((X86Register)(firsts[size] + reg)).data;
+    return x86_register_name(x86_general_register(reg, size)).data;
 }
 
 Reg system_call_register(unsigned bits, unsigned index) {

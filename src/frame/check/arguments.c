@@ -58,7 +58,7 @@ static bool may_be_argument_of_main(const FrameChecker *checker, const CallArgum
 
 static bool check_argument_register(FrameChecker *checker, const ContentCursor *at,
                                     const KnownCall *call, const CallArgument *argument) {
-    bool has_pushed = call->stack_size == 0 && has_pushed_argument(at);
+    bool has_pushed = call->used.stack_size == 0 && has_pushed_argument(at);
     if (argument->content.kind != CONTENT_UNSET ||
         (!has_pushed && may_be_argument_of_main(checker, argument)))
         return false;
@@ -195,7 +195,7 @@ static bool check_vector_count_of_format(FrameChecker *checker, const ContentCur
                        TEXT_ARGS(argument->format.conversion));
     suspicion.fix = CHECKER_FORMAT(
         checker, "al must say how many arguments are in vector registers: write 'mov eax, %u'",
-        call->vector_count);
+        call->used.vector_count);
     suspicion.cause = graph_line_at(checker->graph, count.origin);
     checker_suspect(checker, at->op->address, suspicion);
     return true;

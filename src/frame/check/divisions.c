@@ -1,20 +1,7 @@
-/* `div` and `idiv` divide a number twice as wide as their operand, and its high half is in a
- * register that they do not name. That half is easily forgotten. */
+/* The high half of a dividend is easily forgotten, since a division does not name it. */
 #include "base/bytes.h"
 #include "frame/check/checker.h"
-
-typedef struct DividendNames {
-    char whole[sizeof "rdx:rax"], high[sizeof "rdx"], low[sizeof "rax"];
-    char clear[sizeof "xor edx, edx"], extend[sizeof "cqo"];
-} DividendNames;
-
-/* By the size of the divisor. */
-static const DividendNames dividends[] = {
-    [1] = {"ah:al", "ah", "al", "xor ah, ah", "cbw"},
-    [2] = {"dx:ax", "dx", "ax", "xor dx, dx", "cwd"},
-    [4] = {"edx:eax", "edx", "eax", "xor edx, edx", "cdq"},
-    [8] = {"rdx:rax", "rdx", "rax", "xor edx, edx", "cqo"},
-};
+#include "x86/dividend.h"
 
 static unsigned divisor_size(const ContentCursor *at) {
     return at->decoded.operands[0].size;
@@ -27,7 +14,7 @@ static bool is_signed_division(const ContentCursor *at) {
 /* `fault` is said of the high half. */
 static void report_high_half(FrameChecker *checker, const ContentCursor *at, const char *fault,
                              CodeAddress cause) {
-    const DividendNames *names = &dividends[divisor_size(at)];
+    const DividendNames *names = x86_dividend_names(divisor_size(at));
     Text mnemonic = x86_mnemonic_name(at->decoded.mnemonic);
     const char *remedy = is_signed_division(at) ? names->extend : names->clear;
     Text message = CHECKER_FORMAT(checker, "'%.*s' divides all of %s, but %s %s",
@@ -78,7 +65,7 @@ static bool is_left_from_system_call(Content high) {
 /* The quotient of such a division is always too large. */
 static void check_divisor(FrameChecker *checker, const ContentCursor *at) {
     const X86DecodedOperand *divisor = &at->decoded.operands[0];
-    const DividendNames *names = &dividends[divisor->size];
+    const DividendNames *names = x86_dividend_names(divisor->size);
     bool is_high_half = divisor->kind == X86_REGISTER &&
                         text_equal(x86_register_name(divisor->reg), text_of(names->high));
     Content content = cursor_operand(at, 0);
@@ -125,7 +112,7 @@ static void check_sign(FrameChecker *checker, ContentCursor *at) {
     const ProgramVariable *variable = NULL;
     if (!find_low_half(at, &number, &variable) || number >= 0)
         return;
-    const DividendNames *names = &dividends[divisor_size(at)];
+    const DividendNames *names = x86_dividend_names(divisor_size(at));
     Suspicion suspicion = {
         .class = FINDING_DIVIDE,
         .message = CHECKER_FORMAT(

@@ -47,7 +47,7 @@ static void pass_arguments(ContentCursor *at, const KnownCall *call) {
             variables_note_use(&at->analysis->variables, argument->content.address,
                                use_of_argument(call, argument));
     AbstractValue first = abstract_plus(state_sp(&at->frame), at->graph->convention->shadow_size);
-    contents_overwrite(at, first, call->stack_size);
+    contents_overwrite(at, first, call->used.stack_size);
     contents_forget_slots(at, false);
 }
 

@@ -1,41 +1,14 @@
 #include "frame/contents/known_calls.h"
 
-/* Where arguments go */
-
-static uint32_t argument_stack_size(const CallingConvention *convention, ArgumentType type) {
-    if (type == TYPE_LONG_DOUBLE)
-        return 12;
-    return type == TYPE_DOUBLE || type == TYPE_LONG_LONG ? 8 : convention->word_size;
-}
-
-/* NO_REG if those of its kind are used up. */
-static Reg take_argument_register(const CallingConvention *convention, KnownCall *call,
-                                  const CallArgument *argument) {
-    bool is_vector = is_floating_type(argument->parameter.type);
-    if (convention->has_argument_slots) {
-        if (call->count >= convention->argument_count)
-            return NO_REG;
-        /* A variadic function reads even a double from the general register. */
-        if (is_vector && !argument_is_of_format(argument))
-            return (Reg)(REG_XMM0 + call->count);
-        return convention->arguments[call->count];
-    }
-    if (is_vector && call->vector_count < convention->vector_argument_count)
-        return (Reg)(REG_XMM0 + call->vector_count++);
-    if (!is_vector && call->general_count < convention->argument_count)
-        return convention->arguments[call->general_count++];
-    return NO_REG;
-}
-
 static void add_argument(const ContentCursor *at, KnownCall *call, CallArgument argument) {
-    const CallingConvention *convention = at->graph->convention;
-    argument.reg = take_argument_register(convention, call, &argument);
+    ArgumentPlace place =
+        place_next_argument(at->graph->convention, &call->used, argument.parameter.type,
+                            argument_is_of_format(&argument));
+    argument.reg = place.reg;
     if (argument.reg != NO_REG) {
         argument.content = cursor_register(at, argument.reg);
     } else {
-        argument.on_stack =
-            abstract_plus(state_sp(&at->frame), convention->shadow_size + call->stack_size);
-        call->stack_size += argument_stack_size(convention, argument.parameter.type);
+        argument.on_stack = abstract_plus(state_sp(&at->frame), place.offset);
         const ContentSlot *slot = contents_slot_at(&at->state, argument.on_stack);
         argument.content = slot ? slot->content : UNKNOWN_CONTENT;
     }

@@ -3,7 +3,7 @@
 #ifndef FRAME_CONTENTS_KNOWN_CALLS_H
 #define FRAME_CONTENTS_KNOWN_CALLS_H
 
-#include "frame/abi/prototypes.h"
+#include "frame/abi/arguments.h"
 #include "frame/contents/contents.h"
 
 typedef struct CallArgument {
@@ -22,9 +22,7 @@ typedef struct KnownCall {
     bool is_system_call;
     bool is_complete;                       /* it has no arguments but these */
     const ProgramVariable *format_variable; /* whose text gave some of them, or NULL */
-    unsigned vector_count;                  /* of those in vector registers */
-    unsigned general_count;
-    uint32_t stack_size;
+    ArgumentsUsed used;
     unsigned count;
     CallArgument arguments[MOST_CALL_ARGUMENTS];
 } KnownCall;

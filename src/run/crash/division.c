@@ -2,24 +2,7 @@
  * dividend is twice as wide as the divisor, and its high half is easily forgotten. */
 #include "run/crash/scene.h"
 #include "run/statement.h"
-
-/* The registers of a division, by the size of its divisor. */
-typedef struct DivisionRegisters {
-    X86Register low, high;
-    char dividend[8];
-    char clear_high[16];
-    char extend_sign[4];
-} DivisionRegisters;
-
-static const DivisionRegisters *division_registers(unsigned size) {
-    static const DivisionRegisters by_size[] = {
-        {X86_AL, X86_AH, "ax", "xor ah, ah", "cbw"},
-        {X86_AX, X86_AX + REG_DX, "dx:ax", "xor dx, dx", "cwd"},
-        {X86_EAX, X86_EAX + REG_DX, "edx:eax", "xor edx, edx", "cdq"},
-        {X86_RAX, X86_RAX + REG_DX, "rdx:rax", "xor edx, edx", "cqo"},
-    };
-    return &by_size[floor_log2(size)];
-}
+#include "x86/dividend.h"
 
 static void note_where_set(CrashScene *scene, X86Register reg) {
     const ProgramInstruction *origin =
@@ -43,13 +26,12 @@ static void explain_large_quotient(CrashScene *scene, const LiveInstruction *liv
                                    uint64_t divisor) {
     Execution *execution = scene->execution;
     unsigned size = live->decoded.operands[0].size;
-    const DivisionRegisters *registers = division_registers(size);
+    const DividendNames *names = x86_dividend_names(size);
+    X86Register high_half = x86_find_register(text_of(names->high));
     bool is_signed = live->decoded.mnemonic == X86_IDIV;
-    uint64_t low = register_value(&live->cpu, registers->low);
-    uint64_t high = register_value(&live->cpu, registers->high);
-    const char *low_name = register_text(registers->low);
-    const char *high_name = register_text(registers->high);
-    const char *preparation = is_signed ? registers->extend_sign : registers->clear_high;
+    uint64_t low = register_value(&live->cpu, x86_general_register(REG_AX, size));
+    uint64_t high = register_value(&live->cpu, high_half);
+    const char *preparation = is_signed ? names->extend : names->clear;
     Text high_value =
         show_number(execution, high, size, high > UINT16_MAX ? NUMBER_HEX : NUMBER_ANY);
     Text low_value = show_number(execution, low, size, NUMBER_ANY);
@@ -58,7 +40,7 @@ static void explain_large_quotient(CrashScene *scene, const LiveInstruction *liv
     bool has_sign_in_high = sign_extend(high, size) == (sign_extend(low, size) < 0 ? -1 : 0);
     if (is_signed && has_sign_in_high) {
         set_headline(scene, "the quotient of %s and %s is too large for %s", low_value.data,
-                     divisor_value.data, low_name);
+                     divisor_value.data, names->low);
         return;
     }
     if (size == 1) {
@@ -69,13 +51,13 @@ static void explain_large_quotient(CrashScene *scene, const LiveInstruction *liv
                  preparation);
         return;
     }
-    set_headline(scene, "the quotient is too large for %s, because %s is %s", low_name, high_name,
-                 high_value.data);
+    set_headline(scene, "the quotient is too large for %s, because %s is %s", names->low,
+                 names->high, high_value.data);
     add_note(scene,
              "this divides %s by %s, and not only %s, which is %s; to divide just that, "
              "put '%s' before it",
-             registers->dividend, divisor_value.data, low_name, low_value.data, preparation);
-    note_where_set(scene, registers->high);
+             names->whole, divisor_value.data, names->low, low_value.data, preparation);
+    note_where_set(scene, high_half);
 }
 
 void explain_division(CrashScene *scene, const LiveInstruction *live) {

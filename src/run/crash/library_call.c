@@ -23,11 +23,11 @@ static bool explain_misaligned_stack(CrashScene *scene, const CallFrame *caller,
     return true;
 }
 
-static bool is_written_through(const CallArgument *argument) {
+static bool is_written_through(const LiveArgument *argument) {
     return argument->parameter.type == TYPE_DESTINATION;
 }
 
-static bool must_be_address(const CallArgument *argument) {
+static bool must_be_address(const LiveArgument *argument) {
     ArgumentType type = argument->parameter.type;
     bool may_be_null = type == TYPE_POINTER || argument->parameter.may_be_null ||
                        (argument->is_variadic && type == TYPE_STRING);
@@ -38,12 +38,12 @@ static bool must_be_address(const CallArgument *argument) {
 
 /* One that is plainly no address; or else the nearest below the fault, which may have been overrun;
  * or else one whose value is lost. NULL if there is no pointer. */
-static const CallArgument *find_suspect_argument(const CrashScene *scene,
+static const LiveArgument *find_suspect_argument(const CrashScene *scene,
                                                  const DescribedCall *call) {
-    const CallArgument *nearest = NULL;
-    const CallArgument *unknown = NULL;
+    const LiveArgument *nearest = NULL;
+    const LiveArgument *unknown = NULL;
     for (size_t i = 0; i < call->argument_count; i++) {
-        const CallArgument *argument = &call->arguments[i];
+        const LiveArgument *argument = &call->arguments[i];
         if (!must_be_address(argument))
             continue;
         if (!argument->is_known) {
@@ -62,7 +62,7 @@ static const CallArgument *find_suspect_argument(const CrashScene *scene,
 }
 
 static Text describe_argument(const CrashScene *scene, const DescribedCall *call,
-                              const CallArgument *argument) {
+                              const LiveArgument *argument) {
     Execution *execution = scene->execution;
     Text place =
         argument->reg == NO_REG
@@ -75,7 +75,7 @@ static Text describe_argument(const CrashScene *scene, const DescribedCall *call
 }
 
 static SuspectPointer pointer_in(const CrashScene *scene, const CallFrame *caller,
-                                 const CallArgument *argument) {
+                                 const LiveArgument *argument) {
     SuspectPointer pointer = {TEXT("the argument"), argument->reg, argument->is_known,
                               .value = argument->value};
     if (argument->reg == NO_REG) {
@@ -89,7 +89,7 @@ static SuspectPointer pointer_in(const CrashScene *scene, const CallFrame *calle
 }
 
 static void explain_argument(CrashScene *scene, const CallFrame *caller, const DescribedCall *call,
-                             const CallArgument *argument) {
+                             const LiveArgument *argument) {
     Text which = describe_argument(scene, call, argument);
     SuspectPointer pointer = pointer_in(scene, caller, argument);
     bool is_write = is_written_through(argument);
@@ -124,7 +124,7 @@ static void explain_call(CrashScene *scene, CallFrame *caller, Text name) {
     entry.general[REG_SP] -= machine_word_size(scene->machine);
     DescribedCall call;
     describe_function_call(execution, name, &entry, caller->known, &call);
-    const CallArgument *suspect = find_suspect_argument(scene, &call);
+    const LiveArgument *suspect = find_suspect_argument(scene, &call);
     if (scene->signal.kind == CRASH_ABORT) {
         set_headline(scene, "it was aborted inside '%.*s'", TEXT_ARGS(name));
     } else if (suspect) {

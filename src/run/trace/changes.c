@@ -50,7 +50,7 @@ static X86Register implied_register(const Tracer *tracer, const LiveInstruction 
         size = word_size;
     while (size < word_size && !fits_unsigned(size == 4 ? after : flipped, size))
         size *= 2;
-    return general_register(reg, MIN(size, word_size));
+    return x86_general_register(reg, MIN(size, word_size));
 }
 
 static void note_segments_since(Tracer *tracer, const CpuState *before, X86Register assigned) {
@@ -71,7 +71,7 @@ static RegSet changed_registers(const Machine *machine, const CpuState *before) 
 
 void note_registers_since(Tracer *tracer, const CpuState *before, NumberStyle style) {
     FOR_EACH_REG (reg, changed_registers(tracer->machine, before))
-        note_general(tracer, general_register(reg, machine_word_size(tracer->machine)), style);
+        note_general(tracer, x86_general_register(reg, machine_word_size(tracer->machine)), style);
     note_segments_since(tracer, before, X86_NO_REGISTER);
     tracer->effects.flipped_flags = before->flags ^ tracer->machine->cpu->flags;
 }
@@ -211,7 +211,8 @@ void note_call_changes(Tracer *tracer, const TraceStep *step, const DescribedCal
     if (is_floating_type(call->result)) {
         note_float_result(tracer, call->result, step->result);
     } else if (step->result.length > 0) {
-        note_register(tracer, general_register(REG_AX, machine_word_size(machine)), step->result);
+        note_register(tracer, x86_general_register(REG_AX, machine_word_size(machine)),
+                      step->result);
         changed &= ~reg_bit(REG_AX);
     }
     FOR_EACH (RegisterChange, change, &tracer->effects.registers)

@@ -262,7 +262,7 @@ static void push_by(StackModel *stack, const X86Decoded *decoded, uint64_t size)
                  flow == X86_FLOW_CALL ? TEXT("cs") : TEXT("flags, cs"));
         grow(stack, MIN(size, word_size), STACK_RETURN_ADDRESS, TEXT(""));
     } else if (decoded->mnemonic == X86_ENTER) {
-        push_register(stack, general_register(REG_BP, word_size), word_size);
+        push_register(stack, x86_general_register(REG_BP, word_size), word_size);
         if (size > word_size)
             grow(stack, size - word_size, STACK_PADDING, TEXT(""));
     } else if (decoded->operand_count > 0 && decoded->operands[0].kind == X86_REGISTER) {
@@ -274,7 +274,7 @@ static void push_by(StackModel *stack, const X86Decoded *decoded, uint64_t size)
     } else {
         unsigned each = (unsigned)size / (REG_DI + 1);
         for (unsigned reg = REG_AX; reg <= REG_DI; reg++)
-            grow(stack, each, STACK_SAVED, x86_register_name(general_register(reg, each)));
+            grow(stack, each, STACK_SAVED, x86_register_name(x86_general_register(reg, each)));
     }
 }
 
@@ -372,7 +372,7 @@ void stack_arrive(StackModel *stack) {
 void stack_mark_arguments(StackModel *stack, const DescribedCall *call) {
     stack->red_zone.count = 0;
     for (size_t i = 0; i < call->argument_count && call->has_prototype; i++) {
-        const CallArgument *argument = &call->arguments[i];
+        const LiveArgument *argument = &call->arguments[i];
         StackPart *part =
             argument->reg == NO_REG ? part_at(&stack->parts, argument->stack_address) : NULL;
         if (!part || part->role == STACK_PADDING || part->role == STACK_RETURN_ADDRESS)

@@ -176,7 +176,7 @@ typedef struct WatchedMemory {
 } WatchedMemory;
 
 typedef struct MemoryWatch {
-    WatchedMemory items[MOST_CALL_ARGUMENTS];
+    WatchedMemory items[MOST_LIVE_ARGUMENTS];
     size_t count;
 } MemoryWatch;
 

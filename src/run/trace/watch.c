@@ -35,7 +35,7 @@ static void watch_if_own(Tracer *tracer, uint64_t address, MemoryWatch *watch) {
 void watch_arguments(Tracer *tracer, const DescribedCall *call, MemoryWatch *watch) {
     watch->count = 0;
     for (size_t i = 0; i < call->argument_count; i++) {
-        const CallArgument *argument = &call->arguments[i];
+        const LiveArgument *argument = &call->arguments[i];
         if (argument->parameter.type == TYPE_DESTINATION)
             watch_address(tracer, argument->value, argument->stored_item, watch);
         else if (argument->parameter.type == TYPE_POINTER)

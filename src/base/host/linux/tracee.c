@@ -9,7 +9,6 @@
 #include "base/host/linux/tracee.h"
 
 #include <errno.h>
-#include <linux/seccomp.h>
 #include <sys/personality.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
@@ -32,7 +31,8 @@ static _Noreturn void run_child(const DebuggeeLaunch *launch, int image, int soc
 
 /* Some filters of system calls kill the process that calls ptrace, so a spare one tries first. */
 static bool is_ptrace_fatal(void) {
-    if (prctl(PR_GET_SECCOMP) != SECCOMP_MODE_FILTER)
+    bool has_filter = prctl(PR_GET_SECCOMP) > 0;
+    if (!has_filter)
         return false;
     pid_t spare = fork();
     if (spare == 0) {
