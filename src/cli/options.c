@@ -80,7 +80,8 @@ static const char *rest_after_name(const OptionTable *table, const Option *row, 
 static OptionMatch find_option(const OptionTable *tables, size_t table_count, const char *word) {
     OptionMatch best = {0};
     for (const OptionTable *table = tables; table < tables + table_count; table++) {
-        for (const Option *row = table->rows; row < table->rows + table->row_count; row++) {
+        for (size_t i = 0; i < table->row_count; i++) {
+            const Option *row = &table->rows[i];
             const char *rest = rest_after_name(table, row, word);
             if (rest && (!best.row || rest > best.rest))
                 best = (OptionMatch){row, table->settings, rest};
@@ -91,7 +92,8 @@ static OptionMatch find_option(const OptionTable *tables, size_t table_count, co
 
 static OptionMatch find_operand_row(const OptionTable *tables, size_t table_count) {
     for (const OptionTable *table = tables; table < tables + table_count; table++) {
-        for (const Option *row = table->rows; row < table->rows + table->row_count; row++) {
+        for (size_t i = 0; i < table->row_count; i++) {
+            const Option *row = &table->rows[i];
             if (is_operand_row(row))
                 return (OptionMatch){.row = row, .settings = table->settings};
         }

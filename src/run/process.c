@@ -60,40 +60,29 @@ static DebugStop note_stop(ProcessMachine *process, DebugStop stop) {
     return stop;
 }
 
-static bool is_pushf(X86Mnemonic mnemonic) {
-    return mnemonic == X86_PUSHF || mnemonic == X86_PUSHFW || mnemonic == X86_PUSHFD ||
-           mnemonic == X86_PUSHFQ;
-}
-
-/* Stepping sets the trap flag, which the program must not see, or pop back later. */
-static void hide_trap_flag(ProcessMachine *process) {
-    uint64_t address = linear_sp(process->machine.cpu);
-    uint8_t flags[2];
-    if (debuggee_read(process->debuggee, address, flags, sizeof flags) < sizeof flags)
-        return;
-    store_le(flags, load_le(flags, sizeof flags) & ~(uint64_t)CPU_TRAP, sizeof flags);
-    debuggee_write(process->debuggee, address, (Span){flags, sizeof flags});
-}
-
-/* The processor stops after each repeat, so one that repeats is run to its end instead. */
-static DebugStop finish_repeats(ProcessMachine *process, uint64_t end) {
-    Breakpoints next = {&end, 1, 1};
-    return debuggee_run_to(process->debuggee, &next);
+/* A step works by the trap flag, which pushf would show to the program and popf would take over.
+ * And it ends after each repeat of a string instruction. */
+static bool must_be_run_whole(const X86Decoded *decoded) {
+    const X86Effects *effects = x86_effects_of(decoded);
+    bool moves_flags = ((effects->reads | effects->writes) & (1U << X86_USES_FLAGS)) &&
+                       has_reg(written_registers(decoded), REG_SP) && decoded->operand_count == 0;
+    bool repeats = decoded->repeat && is_string_instruction(decoded);
+    return (moves_flags || repeats) && x86_flow_of(decoded) == X86_FLOW_NEXT;
 }
 
 static DebugStop step_process(Machine *machine) {
     ProcessMachine *process = process_of(machine);
     uint64_t address = linear_ip(machine->cpu);
     X86Decoded decoded;
-    bool is_decoded = machine_decode(machine, address, &decoded);
-    DebugStop stop = debuggee_step(process->debuggee);
-    if (stop != STOP_ARRIVED || !is_decoded)
-        return note_stop(process, stop);
-    machine->previous = address;
-    if (is_pushf(decoded.mnemonic))
-        hide_trap_flag(process);
-    if (linear_ip(machine->cpu) == address && is_string_instruction(&decoded))
-        stop = finish_repeats(process, address + decoded.length);
+    DebugStop stop;
+    if (machine_decode(machine, address, &decoded) && must_be_run_whole(&decoded)) {
+        uint64_t next = address + decoded.length;
+        stop = debuggee_run_to(process->debuggee, &(Breakpoints){&next, 1, 1});
+    } else {
+        stop = debuggee_step(process->debuggee);
+    }
+    if (stop == STOP_ARRIVED)
+        machine->previous = address;
     return note_stop(process, stop);
 }
 

@@ -31,6 +31,11 @@ lines raw_fork.asm 'global _start|_start: mov eax, 57|syscall|mov edi, 6|test ea
     movzx edi, byte [rsp + 1]|inc edi|.end: mov eax, 60|syscall'
 gives 7 "" raw_fork.asm
 
+# Stepping must not leave the trap flag set for a library to run into.
+lines flags.asm "$START|pushf|popf|lea rdi, [text]|call puts|pushf|pop rax|shr eax, 8
+    pop rbx|ret|text: db 'flags', 0"
+gives 2 flags flags.asm
+
 lines system.asm "$START|lea rdi, [command]|call system|movzx eax, ah|pop rbx|ret
     command: db 'echo child; exit 3', 0"
 gives 3 child system.asm

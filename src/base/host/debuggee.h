@@ -92,7 +92,6 @@ void debuggee_read_floats(Debuggee *debuggee, FloatState *floats);
 
 /* Returns how many of the first bytes there are to read. */
 size_t debuggee_read(Debuggee *debuggee, uint64_t address, void *to, size_t size);
-bool debuggee_write(Debuggee *debuggee, uint64_t address, Span bytes);
 
 /* More than this between two looks at the output is left out of it. */
 enum { MOST_RECORDED_OUTPUT = 1 << 20 };

@@ -124,7 +124,10 @@ static void explain_call(CrashScene *scene, CallFrame *caller, Text name) {
     entry.general[REG_SP] -= machine_word_size(scene->machine);
     DescribedCall call;
     describe_function_call(execution, name, &entry, caller->known, &call);
-    const LiveArgument *suspect = find_suspect_argument(scene, &call);
+    CrashKind kind = scene->signal.kind;
+    bool is_about_memory =
+        kind == CRASH_UNMAPPED || kind == CRASH_FORBIDDEN || kind == CRASH_PROTECTION;
+    const LiveArgument *suspect = is_about_memory ? find_suspect_argument(scene, &call) : NULL;
     if (scene->signal.kind == CRASH_ABORT) {
         set_headline(scene, "it was aborted inside '%.*s'", TEXT_ARGS(name));
     } else if (suspect) {

@@ -190,7 +190,10 @@ static void note_store(Tracer *tracer, const LiveInstruction *live, const Memory
 
 void note_instruction_changes(Tracer *tracer, const TraceStep *step) {
     const LiveInstruction *live = &step->live;
-    NumberStyle style = style_of_line(tracer->execution, step_address(step));
+    bool pushes_flags = pushes_on_stack(&live->decoded) &&
+                        (x86_effects_of(&live->decoded)->reads & (1U << X86_USES_FLAGS));
+    NumberStyle style =
+        pushes_flags ? NUMBER_HEX : style_of_line(tracer->execution, step_address(step));
     note_general_changes(tracer, live, style);
     note_vector_changes(tracer, live);
     MemoryAccesses accesses = memory_accesses(live);

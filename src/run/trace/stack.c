@@ -339,8 +339,8 @@ void stack_step(StackModel *stack, const TraceStep *step) {
 
     bool moves_frame = after->general[REG_BP] != live->cpu.general[REG_BP] &&
                        has_reg(frame_registers(stack, after), REG_BP);
-    bool makes_room =
-        stack->bottom < old_bottom && VECTOR_LAST(&stack->parts).role == STACK_PADDING;
+    bool makes_room = stack->bottom < old_bottom && stack->parts.count > 0 &&
+                      VECTOR_LAST(&stack->parts).role == STACK_PADDING;
     if (moves_frame)
         note_change(stack, stack->bottom);
     if (moves_frame || makes_room)

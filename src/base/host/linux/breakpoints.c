@@ -39,7 +39,7 @@ static void patch(Debuggee *debuggee, const uint64_t *addresses, size_t count) {
     bytes_append(job, patched, saved->items + code.start, code.size);
     for (size_t i = 0; i < count; i++)
         patched->items[addresses[i] - code.address] = OPCODE_INT3;
-    debuggee_write(debuggee, code.address, bytes_span(patched));
+    write_process_memory(debuggee, code.address, bytes_span(patched));
 }
 
 static void insert_breakpoints(Debuggee *debuggee, const Breakpoints *breakpoints) {

@@ -83,6 +83,7 @@ void store_instruction_pointer(Debuggee *debuggee, uint64_t ip);
 /* tracee_memory.c */
 
 int open_process_memory(pid_t process);
+bool write_process_memory(Debuggee *debuggee, uint64_t address, Span bytes);
 
 /* If the stopped thread has just written to standard output or error, adds that to the output. */
 void record_output(Debuggee *debuggee);

@@ -29,7 +29,7 @@ size_t debuggee_read(Debuggee *debuggee, uint64_t address, void *to, size_t size
 }
 
 /* A debugger may write even where the program may not. */
-bool debuggee_write(Debuggee *debuggee, uint64_t address, Span bytes) {
+bool write_process_memory(Debuggee *debuggee, uint64_t address, Span bytes) {
     return pwrite(memory_of(debuggee), bytes.data, bytes.size, (off_t)address) >= 0;
 }
 
