@@ -94,6 +94,8 @@ static int let_child_start(Debuggee *debuggee, int socket) {
     send(socket, "", 1, MSG_NOSIGNAL);
     if (debuggee->is_watched)
         wait_for_first_instruction(debuggee);
+    if (debuggee->is_watched && debuggee->will_step)
+        share_one_processor(debuggee);
     int reason = 0;
     if (!debuggee->is_watched)
         recv(socket, &reason, sizeof reason, MSG_WAITALL);
@@ -156,6 +158,8 @@ ProcessEnd debuggee_finish(Debuggee *debuggee, bool kills) {
     if (debuggee->takes_signals)
         stop_forwarding_signals();
     debuggee->takes_signals = false;
+    give_back_processors(debuggee, 0);
+    debuggee->shares_processor = false;
     int status = debuggee->wait_status;
     if (!WIFSIGNALED(status))
         return (ProcessEnd){.exit_status = WEXITSTATUS(status)};

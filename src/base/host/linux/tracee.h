@@ -8,6 +8,7 @@
 #include "base/host/debuggee.h"
 #include "base/host/posix/posix.h"
 
+#include <sched.h>
 #include <sys/ptrace.h>
 
 /* The name of the file that a program runs from, which is only in memory. */
@@ -37,6 +38,9 @@ struct Debuggee {
     int wait_status; /* once it has */
     int memory;      /* a descriptor of /proc/PID/mem, or -1 until it is needed */
 
+    bool shares_processor;
+    cpu_set_t processors; /* that it could use before that */
+
     CpuState cpu;
     bool is_32_bit;
     int64_t system_call; /* the number of the one that it is in or has just left, or -1 */
@@ -64,6 +68,13 @@ void start_forwarding_signals(pid_t process);
 void stop_forwarding_signals(void);
 CrashSignal classify_signal(int number, const SeenSignal *seen);
 bool is_fault_signal(int number);
+
+/* tracee_affinity.c */
+
+void share_one_processor(Debuggee *debuggee);
+
+/* To a task that is not stepped; 0 is the calling thread. */
+void give_back_processors(const Debuggee *debuggee, pid_t task);
 
 /* tracee_events.c */
 

@@ -122,6 +122,7 @@ static bool is_thread_of_program(const Debuggee *debuggee, pid_t task) {
 /* A new thread or process is traced from its start. Only threads stay so. */
 static StopVerdict on_new_task(Debuggee *debuggee, unsigned event) {
     pid_t task = event_number(debuggee);
+    give_back_processors(debuggee, task);
     bool shares_code = event != PTRACE_EVENT_FORK;
     bool loses_breakpoints = shares_code && debuggee->breakpoints;
     if (loses_breakpoints)
@@ -151,6 +152,7 @@ static StopVerdict on_stop_event(const Debuggee *debuggee, int number) {
 }
 
 static StopVerdict on_exec_event(Debuggee *debuggee) {
+    give_back_processors(debuggee, debuggee->thread);
     PTRACE(PTRACE_DETACH, debuggee->thread, 0, 0);
     debuggee->thread = 0;
     debuggee->breakpoints = NULL;
