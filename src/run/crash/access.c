@@ -117,17 +117,19 @@ static void explain_source_of_address(CrashScene *scene, const LiveInstruction *
                                       const MemoryAccess *access, uint64_t address) {
     if (is_lost_in_call(scene, access->base)) {
         explain_base(scene, live, access->base);
-    } else if (explain_place_of_address(scene, address, variable_meant(scene, live, access))) {
+        return;
+    }
+    bool is_explained =
+        explain_place_of_address(scene, address, variable_meant(scene, live, access));
+    bool has_bad_base =
+        access->base && !can_access(scene, register_value(&live->cpu, access->base), false);
+    if (!is_explained && has_bad_base)
+        explain_base(scene, live, access->base);
+    else if (is_explained || access->base || access->index)
         note_address_registers(scene, live, access);
-    } else if (!access->base && !access->index) {
+    else
         add_note(scene,
                  "brackets mean the memory at an address; for the number itself, leave them out");
-    } else if (!access->base ||
-               can_access(scene, register_value(&live->cpu, access->base), false)) {
-        note_address_registers(scene, live, access);
-    } else {
-        explain_base(scene, live, access->base);
-    }
 }
 
 static bool explain_impossible_target(CrashScene *scene, const LiveInstruction *live) {

@@ -288,17 +288,15 @@ static bool has_switched_stacks(const StackModel *stack, const X86Decoded *decod
 
 static void follow_stack_pointer(StackModel *stack, const LiveInstruction *live) {
     uint64_t pointer = linear_sp(stack->tracer->machine->cpu);
-    bool has_wrapped = pushes_on_stack(&live->decoded) && pointer > stack->bottom &&
-                       stack->tracer->machine->bits == 16;
+    bool pushes = pushes_on_stack(&live->decoded) || x86_flow_of(&live->decoded) == X86_FLOW_SYSTEM;
+    bool has_wrapped = pushes && pointer > stack->bottom && stack->tracer->machine->bits == 16;
     if (has_wrapped)
         start_afresh(stack, stack->bottom + UINT16_MAX + 1);
     if (has_switched_stacks(stack, &live->decoded, pointer))
         start_afresh(stack, pointer);
     else if (pointer > stack->bottom)
         shrink_to(stack, pointer);
-    else if (pointer < stack->bottom && pushes_on_stack(&live->decoded))
-        push_by(stack, &live->decoded, stack->bottom - pointer);
-    else if (pointer < stack->bottom && x86_flow_of(&live->decoded) == X86_FLOW_SYSTEM)
+    else if (pointer < stack->bottom && pushes)
         push_by(stack, &live->decoded, stack->bottom - pointer);
     else if (pointer < stack->bottom)
         grow(stack, stack->bottom - pointer, STACK_PADDING, TEXT(""));
