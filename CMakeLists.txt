@@ -11,17 +11,20 @@ option(ASM_ASSERTIONS "Check the code's invariants even in a release build" ${AS
 option(ASM_INSTALL "Add the rules for installing and for packages" ${is_top_level})
 option(ASM_WERROR "Treat compiler warnings as errors" OFF)
 set(ASM_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+set(ASM_NATIVE_BUILD "" CACHE PATH "For a cross build: a native build whose generators it may use")
 
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_STANDARD_REQUIRED ON)
 set(CMAKE_C_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ${is_top_level})
 
-add_compile_definitions(_GNU_SOURCE ASM_VERSION="${PROJECT_VERSION}")
-add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes
-                    -Wmissing-prototypes -Wformat=2 -Wundef -Wvla -Wwrite-strings)
-if(ASM_WERROR)
-  add_compile_options(-Werror)
+add_compile_definitions(ASM_VERSION="${PROJECT_VERSION}")
+if(NOT MSVC)
+  add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes
+                      -Wmissing-prototypes -Wformat=2 -Wundef -Wvla -Wwrite-strings)
+  if(ASM_WERROR)
+    add_compile_options(-Werror)
+  endif()
 endif()
 if(ASM_ASSERTIONS)
   add_compile_options(-UNDEBUG)

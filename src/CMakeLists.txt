@@ -1,3 +1,10 @@
+set(host_libraries "")
+if(NOT WIN32)
+  set(host_libraries -pthread)
+endif()
+
+include(generators.cmake)
+
 # asm_layer(NAME [EXCLUDE pattern...] [GENERATED file...]) compiles every C file in the calling
 # folder and below it. layers.txt says which folders may use which.
 function(asm_layer name)
@@ -36,6 +43,7 @@ endfunction()
 add_library(asm_library STATIC)
 set_target_properties(asm_library PROPERTIES LINKER_LANGUAGE C)
 target_include_directories(asm_library PUBLIC ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(asm_library PUBLIC ${host_libraries})
 
 # Other programs get a shared library, which shows only what api/ defines: in an archive, inner
 # names such as `report` would clash with theirs. The name libasm belongs to elfutils.
@@ -47,7 +55,7 @@ set_target_properties(asm_shared PROPERTIES
                       SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
                       LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_include_directories(asm_shared INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
-target_link_libraries(asm_shared PRIVATE -pthread)
+target_link_libraries(asm_shared PRIVATE ${host_libraries})
 
 foreach(folder base source x86 object advice core frame nasm assemble link dump run api cli)
   add_subdirectory(${folder})

@@ -8,6 +8,8 @@
 find_path(CMOCKA_INCLUDE_DIR cmocka.h REQUIRED)
 find_library(CMOCKA_LIBRARY cmocka REQUIRED)
 
+add_compile_definitions(_GNU_SOURCE)
+
 set(SKIPPED 77)
 set(SECONDS_PER_TEST 300)
 

@@ -8,25 +8,23 @@
 #include "base/job.h"
 
 /* The shared library exports everything else in this folder. */
-#pragma GCC visibility push(hidden)
 
-void check_is_set(Job *job, const void *pointer, const char *member);
+NOT_EXPORTED void check_is_set(Job *job, const void *pointer, const char *member);
 
-_Noreturn void refuse_enum(Job *job, unsigned value, const char *member);
+NOT_EXPORTED _Noreturn void refuse_enum(Job *job, unsigned value, const char *member);
 
 /* For an enum whose values run from 0 to `last`. */
-void check_enum(Job *job, unsigned value, unsigned last, const char *member);
+NOT_EXPORTED void check_enum(Job *job, unsigned value, unsigned last, const char *member);
 
-void check_array(Job *job, const void *items, size_t count, const char *member);
+NOT_EXPORTED void check_array(Job *job, const void *items, size_t count, const char *member);
 
 /* Also that none of them is NULL. */
-void check_strings(Job *job, const char *const *items, size_t count, const char *member);
+NOT_EXPORTED void check_strings(Job *job, const char *const *items, size_t count,
+                                const char *member);
 
-void check_source_options(Job *job, const AsmSourceOptions *options);
+NOT_EXPORTED void check_source_options(Job *job, const AsmSourceOptions *options);
 
 /* In link.c. The result also has what one member implies of another. */
-AsmLink checked_link(Job *job, const AsmLink *request);
-
-#pragma GCC visibility pop
+NOT_EXPORTED AsmLink checked_link(Job *job, const AsmLink *request);
 
 #endif

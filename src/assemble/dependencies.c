@@ -11,7 +11,7 @@ enum { RULE_WIDTH = 62 };
 typedef enum NameRole { ROLE_TARGET, ROLE_FIRST_PREREQUISITE, ROLE_LATER_PREREQUISITE } NameRole;
 
 static bool has_part(Text name, const char *part) {
-    return memmem(name.data, name.length, part, strlen(part)) != NULL;
+    return text_find(name, text_of(part)) != NULL;
 }
 
 /* These say why a name cannot be read back, or return NULL if it can. */

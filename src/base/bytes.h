@@ -17,7 +17,7 @@ typedef VECTOR(uint8_t) Bytes;
  * which saves a link about 4% of its instructions. */
 static inline uint64_t load_le(const uint8_t *from, size_t width) {
     uint64_t value = 0;
-#if defined(__BYTE_ORDER__) && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
+#if IS_LITTLE_ENDIAN
     memcpy(&value, from, width);
 #else
     for (size_t i = 0; i < width; i++)
@@ -27,7 +27,7 @@ static inline uint64_t load_le(const uint8_t *from, size_t width) {
 }
 
 static inline void store_le(uint8_t *to, uint64_t value, size_t width) {
-#if defined(__BYTE_ORDER__) && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
+#if IS_LITTLE_ENDIAN
     memcpy(to, &value, width);
 #else
     for (size_t i = 0; i < width; i++)
@@ -90,6 +90,10 @@ static inline Span bytes_span(const Bytes *bytes) {
 
 static inline Span text_span(Text text) {
     return (Span){(const uint8_t *)text.data, text.length};
+}
+
+static inline Text span_text(Span span) {
+    return (Text){(const char *)span.data, span.size};
 }
 
 static inline Text bytes_text(const Bytes *bytes) {

@@ -1,4 +1,5 @@
-/* Hints to the compiler, and the few macros that every file wants. */
+/* All that is asked of the compiler beyond standard C, and the few macros that every file wants.
+ * Each extension has a plain equivalent for a compiler that lacks it. */
 #ifndef BASE_COMPILER_H
 #define BASE_COMPILER_H
 
@@ -9,8 +10,7 @@
 #define NOINLINE __attribute__((noinline))
 #define ALWAYS_INLINE inline __attribute__((always_inline))
 #define UNUSED __attribute__((unused))
-#define PRINTF_LIKE(format_at, arguments_at)                                                       \
-    __attribute__((format(printf, format_at, arguments_at)))
+#define COUNT_TRAILING_ZEROS(bits) __builtin_ctzll(bits)
 #else
 #define LIKELY(condition) (condition)
 #define UNLIKELY(condition) (condition)
@@ -18,7 +18,41 @@
 #define NOINLINE
 #define ALWAYS_INLINE inline
 #define UNUSED
+#endif
+
+/* To MinGW's gcc, `printf` means Microsoft's old formats. */
+#if defined(__GNUC__) && !defined(__clang__)
+#define PRINTF_LIKE(format_at, arguments_at)                                                       \
+    __attribute__((format(gnu_printf, format_at, arguments_at)))
+#elif defined(__GNUC__)
+#define PRINTF_LIKE(format_at, arguments_at)                                                       \
+    __attribute__((format(printf, format_at, arguments_at)))
+#else
 #define PRINTF_LIKE(format_at, arguments_at)
+#endif
+
+/* Around a call whose format comes from a table. */
+#ifdef __GNUC__
+#define BEGIN_UNCHECKED_FORMAT                                                                     \
+    _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic ignored \"-Wformat-nonliteral\"")
+#define END_UNCHECKED_FORMAT _Pragma("GCC diagnostic pop")
+#else
+#define BEGIN_UNCHECKED_FORMAT
+#define END_UNCHECKED_FORMAT
+#endif
+
+/* Keeps a function out of what a shared library exports. */
+#if defined(__GNUC__) && (defined(__ELF__) || defined(__MACH__))
+#define NOT_EXPORTED __attribute__((visibility("hidden")))
+#else
+#define NOT_EXPORTED
+#endif
+
+/* Where this is not known, the code that suits either order is used. */
+#if defined(_MSC_VER) || (defined(__BYTE_ORDER__) && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__)
+#define IS_LITTLE_ENDIAN 1
+#else
+#define IS_LITTLE_ENDIAN 0
 #endif
 
 /* Tells AddressSanitizer about memory that we hand out ourselves. */

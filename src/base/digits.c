@@ -13,6 +13,23 @@ uint64_t take_decimal(Text *text) {
     return value;
 }
 
+int compare_versions(Text a, Text b) {
+    while (a.length > 0 && b.length > 0) {
+        if (is_decimal_digit(a.data[0]) && is_decimal_digit(b.data[0])) {
+            uint64_t first = take_decimal(&a);
+            uint64_t second = take_decimal(&b);
+            if (first != second)
+                return first < second ? -1 : 1;
+        } else if (a.data[0] == b.data[0]) {
+            a = text_from(a, 1);
+            b = text_from(b, 1);
+        } else {
+            break;
+        }
+    }
+    return text_compare(a, b);
+}
+
 void append_digits(Job *job, Bytes *text, uint64_t value, Radix radix) {
     static const char usual[] = "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ@_";
     static const char capitals[] = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ";

@@ -24,6 +24,9 @@ static inline unsigned digit_value(char c) {
  * and UINT64_MAX if it is too large. */
 uint64_t take_decimal(Text *text);
 
+/* Orders names as text, but the numbers in them by value: "lib.so.9" is before "lib.so.10". */
+int compare_versions(Text a, Text b);
+
 typedef struct Radix {
     unsigned base;          /* 2 to 64 */
     unsigned fewest_digits; /* at most WIDEST_NUMBER */

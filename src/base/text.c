@@ -1,5 +1,6 @@
 #include "base/text.h"
 
+#include <assert.h>
 #include <stdio.h>
 
 bool text_equal_ignoring_case(Text a, Text b) {
@@ -9,6 +10,24 @@ bool text_equal_ignoring_case(Text a, Text b) {
         if (ascii_lower(a.data[i]) != ascii_lower(b.data[i]))
             return false;
     return true;
+}
+
+const char *text_find(Text text, Text part) {
+    assert(part.length > 0);
+    while (text.length >= part.length) {
+        const char *start = memchr(text.data, part.data[0], text.length - part.length + 1);
+        if (!start || memcmp(start, part.data, part.length) == 0)
+            return start;
+        text = text_from(text, (size_t)(start - text.data) + 1);
+    }
+    return NULL;
+}
+
+const char *text_find_last(Text text, char c) {
+    for (size_t i = text.length; i > 0; i--)
+        if (text.data[i - 1] == c)
+            return &text.data[i - 1];
+    return NULL;
 }
 
 Text text_join(Arena *arena, const Text *parts, size_t count) {

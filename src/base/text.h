@@ -61,6 +61,12 @@ static inline Text text_before(Text text, char c) {
     return found ? (Text){text.data, (size_t)(found - text.data)} : text;
 }
 
+/* Where `part`, which is short and not empty, first starts; NULL if nowhere. */
+const char *text_find(Text text, Text part);
+
+/* Where the last `c` is, or NULL. */
+const char *text_find_last(Text text, char c);
+
 /* Case is ASCII's alone, whatever the locale. */
 static inline char ascii_lower(char c) {
     return (char)(c >= 'A' && c <= 'Z' ? c + ('a' - 'A') : c);

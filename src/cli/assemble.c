@@ -1,5 +1,6 @@
 /* `asm FILE`, and the same under the name `nasm`, which differs only in its defaults. */
 #include "base/host/memory_stream.h"
+#include "base/host/output.h"
 #include "cli/assemble_command.h"
 #include "cli/collisions.h"
 #include "cli/outputs.h"
@@ -103,12 +104,8 @@ static int run_assemblies(AssembleCommand *command, const AsmAssembly *assemblie
 }
 
 static bool write_text_file(const char *path, const char *text) {
-    FILE *file = fopen(path, "w");
-    if (!file)
-        return false;
-    bool is_written = fputs(text, file) >= 0;
-    bool is_closed = fclose(file) == 0;
-    return is_written && is_closed;
+    Span contents = text_span(text_of(text));
+    return file_write(path, (FileContents){.pieces = &contents, .count = 1, .kind = FILE_DATA});
 }
 
 /* Returns false if the messages must go to standard error instead. */

@@ -13,7 +13,7 @@ static bool read_response_text(Job *job, const char *path, Text *text) {
     File file;
     if (!file_read(job, strcmp(path, "-") == 0 ? "./-" : path, &file))
         return false;
-    *text = (Text){(const char *)file.contents.data, file.contents.size};
+    *text = span_text(file.contents);
     return true;
 }
 

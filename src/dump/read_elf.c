@@ -57,7 +57,7 @@ static void take_image(Binary *binary, const ElfImage *image, uint16_t type) {
 /* Whether a section of the type only describes the others. */
 static bool is_table_type(uint32_t type) {
     return type == SHT_NULL || type == SHT_SYMTAB || type == SHT_SYMTAB_SHNDX ||
-           type == SHT_STRTAB || type == SHT_RELA || type == SHT_REL || type == ELF_TYPE_CREL ||
+           type == SHT_STRTAB || type == SHT_RELA || type == SHT_REL || type == SHT_CREL ||
            type == SHT_GROUP;
 }
 

@@ -1,8 +1,7 @@
 # The code that the linker supplies is written in assembly. A generator made of the assembler's own
 # layers assembles it and turns the objects into constant C data: see supplied.h.
-add_executable(link_generator generator/main.c)
-target_link_libraries(link_generator PRIVATE asm_base asm_source asm_x86 asm_object asm_advice
-                                             asm_core asm_frame asm_nasm asm_assemble -pthread)
+asm_generator(link_generator SOURCES generator/main.c
+              USES base source x86 object advice core frame nasm assemble)
 
 # Adds to `arguments` the generator's NAME FORMAT SOURCE for each of a back end's routines.
 function(list_routines backend format)
@@ -27,4 +26,3 @@ add_custom_command(OUTPUT ${supplied}
                    VERBATIM)
 
 asm_layer(link EXCLUDE /link/generator/ GENERATED ${supplied})
-target_link_libraries(asm_library PUBLIC -pthread)

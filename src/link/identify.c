@@ -19,15 +19,14 @@ bool identify_binary(Span contents, AsmFormat *format) {
 
 /* The file may be anything, so it is searched rather than parsed. */
 static bool identify_script(Span contents, AsmFormat *format) {
-    Text command = TEXT("OUTPUT_FORMAT");
-    size_t size = MIN(contents.size, SCRIPT_SEARCH_LIMIT);
-    const uint8_t *start = memmem(contents.data, size, command.data, command.length);
-    if (!start)
+    Text text = span_text((Span){contents.data, MIN(contents.size, SCRIPT_SEARCH_LIMIT)});
+    const char *command = text_find(text, TEXT("OUTPUT_FORMAT"));
+    if (!command)
         return false;
-    size_t rest = size - (size_t)(start - contents.data);
+    Text rest = text_from(text, (size_t)(command - text.data));
     for (AsmFormat candidate = 0; candidate < (AsmFormat)TARGET_COUNT; candidate++) {
         Text name = text_of(target_of(candidate)->script_name);
-        if (name.length > 0 && memmem(start, rest, name.data, name.length)) {
+        if (name.length > 0 && text_find(rest, name)) {
             *format = candidate;
             return true;
         }

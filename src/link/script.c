@@ -29,7 +29,7 @@ static Text take(Script *script, size_t length) {
 /* The length of the rest up to the end of the first `closer` after `start`, or 0. */
 static size_t length_through(const Script *script, size_t start, Text closer) {
     Text after = text_from(script->rest, start);
-    const char *found = memmem(after.data, after.length, closer.data, closer.length);
+    const char *found = text_find(after, closer);
     return found ? (size_t)(found - script->rest.data) + closer.length : 0;
 }
 

@@ -54,7 +54,7 @@ static LabelId label_of_full_name(Nasm *nasm, Atom full_name) {
 
 /* As `main.loop` does. */
 static bool may_name_a_local(Text name) {
-    const char *last_dot = memrchr(name.data, '.', name.length);
+    const char *last_dot = text_find_last(name, '.');
     return last_dot && last_dot > name.data && !text_starts_with(name, TEXT(".."));
 }
 

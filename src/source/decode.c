@@ -44,7 +44,7 @@ static Text normalize_line_ends(Job *job, Text text) {
 }
 
 bool decode_source(Job *job, Span bytes, Text *text) {
-    *text = (Text){(const char *)bytes.data, bytes.size};
+    *text = span_text(bytes);
     if (text_starts_with(*text, TEXT("\xff\xfe")) || text_starts_with(*text, TEXT("\xfe\xff"))) {
         if (!convert_utf16(job, text))
             return false;

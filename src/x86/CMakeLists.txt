@@ -1,7 +1,6 @@
 # The instruction table is text; a generator checks it and turns it into constant C data.
 file(GLOB generator_sources CONFIGURE_DEPENDS generator/*.c)
-add_executable(x86_generator ${generator_sources} cpu.c prefixes.c registers.c)
-target_link_libraries(x86_generator PRIVATE asm_base)
+asm_generator(x86_generator SOURCES ${generator_sources} cpu.c prefixes.c registers.c USES base)
 
 file(GLOB forms CONFIGURE_DEPENDS forms/*.txt)
 set(common ${CMAKE_CURRENT_SOURCE_DIR}/forms/common.txt)

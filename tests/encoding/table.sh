@@ -8,7 +8,7 @@ mapfile -t tables < <(find "$forms" -name '*.txt' ! -name common.txt | sort)
 # generate ROW...: makes table.c from the real table and then these rows.
 generate() {
     printf '%s\n' "$@" >rows.txt
-    "$BUILD/src/x86/x86_generator" table.c "$forms/common.txt" "${tables[@]}" rows.txt
+    "$BUILD/generators/x86_generator" table.c "$forms/common.txt" "${tables[@]}" rows.txt
 }
 
 generate 'both      | 0F 04                  | - | AES+AVX' \

@@ -14,10 +14,8 @@ breaches() {
         awk -v standard="^($standard)[.]h$" '
             $2 ~ standard { next }
             $1 ~ "^src/base/host/.*/" { next }
-            $1 ~ "^src/object/elf/" && $2 == "elf.h" { next }
-            # These two come with the compiler, and are included only where it has them.
+            # This comes with the compiler, and is included only where it has it.
             $1 == "src/base/compiler.h" && $2 == "sanitizer/asan_interface.h" { next }
-            $1 ~ "^src/nasm/" && $2 == "emmintrin.h" { next }
             { print $1 " may not include <" $2 ">" }'
 }
 

@@ -50,8 +50,8 @@ static inline bool is_vector_reg(Reg reg) {
 
 static inline unsigned lowest_set_bit(uint64_t bits) {
     assert(bits != 0);
-#ifdef __GNUC__
-    return (unsigned)__builtin_ctzll(bits);
+#ifdef COUNT_TRAILING_ZEROS
+    return (unsigned)COUNT_TRAILING_ZEROS(bits);
 #else
     return floor_log2(bits & -bits);
 #endif

@@ -1,5 +1,6 @@
 #include "link/elf/system.h"
 
+#include "base/digits.h"
 #include "base/host/c_library.h"
 #include "base/host/folders.h"
 #include "link/load.h"
@@ -77,7 +78,8 @@ static const char *newest_match(Linker *linker, const char *folder, const char *
     const char *newest = NULL;
     for (size_t i = 0; i < matches.count; i++) {
         const char *path = matches.items[i];
-        if ((!newest || strverscmp(path, newest) > 0) && suits_link(linker, path))
+        if ((!newest || compare_versions(text_of(path), text_of(newest)) > 0) &&
+            suits_link(linker, path))
             newest = path;
     }
     return newest;

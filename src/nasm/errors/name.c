@@ -76,7 +76,7 @@ static void check_orphan(Nasm *nasm, Orphan orphan) {
 
 /* A local label of this name in another scope, or NULL. */
 static const Label *find_namesake(Nasm *nasm, Text name) {
-    const char *dot = memrchr(name.data, '.', name.length);
+    const char *dot = text_find_last(name, '.');
     if (!dot)
         return NULL;
     Text local_part = text_from(name, (size_t)(dot - name.data));

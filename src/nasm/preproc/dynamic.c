@@ -77,10 +77,9 @@ static Tokens time_body(Preproc *pp, const DynamicMacro *macro) {
     enum { LONGEST_TIME = 64 };
     struct tm parts = calendar_time(time_of_assembly(pp), macro->zone);
     char text[LONGEST_TIME];
-#pragma GCC diagnostic push
-#pragma GCC diagnostic ignored "-Wformat-nonliteral"
+    BEGIN_UNCHECKED_FORMAT
     size_t length = strftime(text, sizeof text, macro->time_format, &parts);
-#pragma GCC diagnostic pop
+    END_UNCHECKED_FORMAT
     return lex_text(pp, (Text){text, length});
 }
 

@@ -73,11 +73,9 @@ static bool may_be_prelude_macro(const Preproc *pp, Text name) {
     Text folded = fold_short_name(name, pattern + directive.length);
     if (folded.length == 0)
         return false;
-    size_t length = directive.length + folded.length;
-    Text standard = standard_macros();
-    Text format = pp->host->format_macros;
-    return memmem(standard.data, standard.length, pattern, length) ||
-           memmem(format.data, format.length, pattern, length);
+    Text definition = {pattern, directive.length + folded.length};
+    return text_find(standard_macros(), definition) ||
+           text_find(pp->host->format_macros, definition);
 }
 
 bool may_need_prelude(Preproc *pp, Tokens line) {

@@ -29,8 +29,7 @@ void coff_set_padded_text(uint8_t *field, size_t size, Text text) {
 }
 
 Text coff_padded_text(Span field) {
-    const char *text = (const char *)field.data;
-    return (Text){text, strnlen(text, field.size)};
+    return text_before(span_text(field), '\0');
 }
 
 uint32_t coff_add_string(Job *job, Bytes *strings, Text name) {

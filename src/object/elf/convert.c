@@ -30,7 +30,7 @@ Elf64_Shdr elf_section_header(const Section *section) {
         if (section->flags & section_flags[i].model)
             header.sh_flags |= section_flags[i].elf;
     if (section->flags & SECTION_LARGE)
-        header.sh_flags |= ELF_FLAG_LARGE;
+        header.sh_flags |= SHF_X86_64_LARGE;
     return header;
 }
 

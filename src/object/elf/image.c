@@ -41,8 +41,8 @@ static void read_segment(ElfImageReader *reader, const Elf64_Phdr *segment, unsi
     } else if (segment->p_type == PT_TLS) {
         reader->tls_start = segment->p_vaddr;
     } else if (segment->p_type == PT_INTERP && header.sh_size > 0) {
-        const char *path = (const char *)elf_file_bytes(file, &header).data;
-        reader->image->interpreter = (Text){path, strnlen(path, header.sh_size)};
+        Text path = span_text(elf_file_bytes(file, &header));
+        reader->image->interpreter = text_before(path, '\0');
     }
 }
 

@@ -1,9 +1,9 @@
 #include "object/elf/machine.h"
 
 #include "object/elf/elf.h"
+#include "object/elf/spec.h"
 
 #include <assert.h>
-#include <elf.h>
 
 #define TYPE(name, kind, width) [name] = {true, RELOCATE_##kind, width}
 

@@ -33,8 +33,7 @@ typedef struct ElfReader {
 } ElfReader;
 
 static bool holds_relocations(const Elf64_Shdr *header) {
-    return header->sh_type == SHT_RELA || header->sh_type == SHT_REL ||
-           header->sh_type == ELF_TYPE_CREL;
+    return header->sh_type == SHT_RELA || header->sh_type == SHT_REL || header->sh_type == SHT_CREL;
 }
 
 static bool describes_other_sections(const Elf64_Shdr *header) {
@@ -114,8 +113,8 @@ static void read_type(const ElfReader *reader, const Elf64_Shdr *header, Section
     case SHT_INIT_ARRAY:
     case SHT_FINI_ARRAY:
     case SHT_PREINIT_ARRAY:
-    case ELF_TYPE_UNWIND:
-    case ELF_TYPE_SFRAME:
+    case SHT_X86_64_UNWIND:
+    case SHT_GNU_SFRAME:
         break;
     case SHT_GNU_ATTRIBUTES: /* x86 defines none */
         section->flags |= SECTION_EXCLUDED;
@@ -131,14 +130,14 @@ static void read_unusual_flags(const ElfReader *reader, const Elf64_Shdr *header
                                Section *section) {
     uint64_t known = PLAIN_FLAGS | SHF_LINK_ORDER | SHF_EXCLUDE;
     if (reader->file.machine->number == EM_X86_64)
-        known |= ELF_FLAG_LARGE;
+        known |= SHF_X86_64_LARGE;
     if (!(header->sh_flags & SHF_ALLOC))
         known |= SHF_COMPRESSED;
     if (header->sh_flags & ~known)
         report_fatal(reader->file.job, reader->file.path,
                      "section %.*s has the flags 0x%" PRIx64 ", which are not supported",
                      TEXT_ARGS(section->name), header->sh_flags & ~known);
-    if (header->sh_flags & ELF_FLAG_LARGE)
+    if (header->sh_flags & SHF_X86_64_LARGE)
         section->flags |= SECTION_LARGE;
     if (header->sh_flags & SHF_LINK_ORDER) {
         section->companion = section_id(reader, header->sh_link);
@@ -202,11 +201,11 @@ static void find_symbol_section(const ElfReader *reader, Symbol *symbol, size_t 
         symbol->section = section_id(reader, section);
     } else if (section == SHN_XINDEX && number < extended.size / ELF_WORD_SIZE) {
         symbol->section = section_id(reader, elf_load_word(extended.data, number));
-    } else if (section == SHN_COMMON || section == ELF_LARGE_COMMON) {
+    } else if (section == SHN_COMMON || section == SHN_X86_64_LCOMMON) {
         symbol->section = SECTION_COMMON;
         symbol->value = MAX(symbol->value, 1);
         check_extent(&reader->file, symbol->size, symbol->value);
-        if (section == ELF_LARGE_COMMON && reader->is_for_link)
+        if (section == SHN_X86_64_LCOMMON && reader->is_for_link)
             symbol->type = SYMBOL_LARGE_DATA;
     } else {
         elf_corrupt(&reader->file, "a section number is out of range");

@@ -7,22 +7,7 @@
 #define OBJECT_ELF_RECORDS_H
 
 #include "object/elf/machine.h"
-
-#include <elf.h>
-
-/* musl's <elf.h> lacks this. */
-#ifndef SHF_GNU_RETAIN
-#define SHF_GNU_RETAIN (1 << 21)
-#endif
-
-/* Numbers that few versions of <elf.h> have. */
-enum {
-    ELF_TYPE_CREL = 0x40000014,   /* SHT_CREL */
-    ELF_TYPE_SFRAME = 0x6ffffff4, /* SHT_GNU_SFRAME */
-    ELF_TYPE_UNWIND = 0x70000001, /* SHT_X86_64_UNWIND */
-    ELF_FLAG_LARGE = 0x10000000,  /* SHF_X86_64_LARGE */
-    ELF_LARGE_COMMON = 0xff02,    /* SHN_X86_64_LCOMMON */
-};
+#include "object/elf/spec.h"
 
 /* ELF's word and half word are the same size in both classes. */
 enum { ELF_WORD_SIZE = sizeof(Elf32_Word), ELF_HALF_SIZE = sizeof(Elf32_Half) };

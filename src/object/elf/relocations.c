@@ -128,7 +128,7 @@ void elf_attach_relocations(const ElfFile *file, const Elf64_Shdr *header, const
     Span records = elf_file_bytes(file, header);
     if (records.size == 0)
         return;
-    bool is_crel = header->sh_type == ELF_TYPE_CREL;
+    bool is_crel = header->sh_type == SHT_CREL;
     bool suits_machine = is_crel || (header->sh_type == elf_relocation_section_type(machine) &&
                                      records.size % machine->relocation_size == 0);
     bool has_some_already = section->packed.records || section->relocations.items;

@@ -4,24 +4,12 @@
  * Another thread would run into them, so a program that has one is stepped all the way instead. */
 #include "base/host/linux/tracee.h"
 
-#include <stdlib.h>
 #include <unistd.h>
 
 enum { OPCODE_INT3 = 0xcc };
 
 /* Breakpoints that are no further apart than this have no gap in memory between them. */
 enum { LARGEST_GAP_IN_PATCH = 4096 };
-
-static int compare_addresses(const void *first, const void *second) {
-    uint64_t a = *(const uint64_t *)first;
-    uint64_t b = *(const uint64_t *)second;
-    return (a > b) - (a < b);
-}
-
-bool is_breakpoint(const Breakpoints *breakpoints, uint64_t address) {
-    return breakpoints->count > 0 && bsearch(&address, breakpoints->items, breakpoints->count,
-                                             sizeof address, compare_addresses);
-}
 
 /* One read and one write serve all of the addresses. */
 static void patch(Debuggee *debuggee, const uint64_t *addresses, size_t count) {

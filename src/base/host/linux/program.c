@@ -4,7 +4,6 @@
 #include "base/digits.h"
 #include "base/host/linux/tracee.h"
 
-#include <elf.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -12,7 +11,7 @@
 #include <unistd.h>
 
 bool is_native_program(Span image) {
-    return image.size >= SELFMAG && memcmp(image.data, ELFMAG, SELFMAG) == 0;
+    return text_starts_with(span_text(image), TEXT("\177ELF"));
 }
 
 static bool is_under_valgrind(void) {

@@ -1,0 +1,15 @@
+/* The part of debuggee.h that is the same on every system. */
+#include "base/host/debuggee.h"
+
+#include <stdlib.h>
+
+static int compare_addresses(const void *first, const void *second) {
+    uint64_t a = *(const uint64_t *)first;
+    uint64_t b = *(const uint64_t *)second;
+    return (a > b) - (a < b);
+}
+
+bool is_breakpoint(const Breakpoints *breakpoints, uint64_t address) {
+    return breakpoints->count > 0 && bsearch(&address, breakpoints->items, breakpoints->count,
+                                             sizeof address, compare_addresses);
+}
