@@ -51,6 +51,10 @@ endforeach()
 
 find_files(scripts */*.sh)
 list(FILTER scripts EXCLUDE REGEX "^bench/|/lib\\.sh$")
+# These test other builds of the program, which have no sanitizers.
+if(ASM_SANITIZE)
+  list(FILTER scripts EXCLUDE REGEX "^hosts/")
+endif()
 foreach(script IN LISTS scripts)
   string(REGEX REPLACE "\\.sh$" "" name ${script})
   add_test(NAME ${name} COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/${script})

@@ -1,0 +1,15 @@
+# For the tests that build the program for another system or processor.
+. "$(dirname "${BASH_SOURCE[0]}")/../lib.sh"
+
+# cross_build NAME CMAKE_OPTION...: builds all of the project in $BUILD/hosts/NAME, with warnings as
+# errors, and sets CROSS to that folder. Tests that give the same name share one build.
+cross_build() {
+    CROSS=$BUILD/hosts/$1
+    mkdir -p "$CROSS"
+    (
+        flock 9
+        unset CC CFLAGS
+        assert_status 0 cmake -S "$ROOT" -B "$CROSS" -DASM_WERROR=ON -DASM_NATIVE_BUILD="$BUILD" "${@:2}"
+        assert_status 0 cmake --build "$CROSS" --parallel 2
+    ) 9>"$CROSS/lock"
+}
