@@ -1,0 +1,60 @@
+/* Windows has its own numbers for errors. The rest of the program knows only C's. */
+#include "base/host/windows/win32.h"
+
+#include <errno.h>
+
+static const struct {
+    uint16_t windows;
+    uint8_t standard;
+} error_numbers[] = {
+    {ERROR_FILE_NOT_FOUND, ENOENT},
+    {ERROR_PATH_NOT_FOUND, ENOENT},
+    {ERROR_INVALID_DRIVE, ENOENT},
+    {ERROR_INVALID_NAME, ENOENT},
+    {ERROR_BAD_PATHNAME, ENOENT},
+    {ERROR_BAD_NETPATH, ENOENT},
+    {ERROR_BAD_NET_NAME, ENOENT},
+    {ERROR_NOT_READY, ENOENT},
+    {ERROR_MOD_NOT_FOUND, ENOENT},
+    {ERROR_DIRECTORY, ENOTDIR},
+    {ERROR_ACCESS_DENIED, EACCES},
+    {ERROR_NETWORK_ACCESS_DENIED, EACCES},
+    {ERROR_DELETE_PENDING, EACCES},
+    {ERROR_PRIVILEGE_NOT_HELD, EPERM},
+    {ERROR_WRITE_PROTECT, EROFS},
+    {ERROR_SHARING_VIOLATION, EBUSY},
+    {ERROR_LOCK_VIOLATION, EBUSY},
+    {ERROR_USER_MAPPED_FILE, EBUSY},
+    {ERROR_PIPE_BUSY, EBUSY},
+    {ERROR_FILE_EXISTS, EEXIST},
+    {ERROR_ALREADY_EXISTS, EEXIST},
+    {ERROR_DISK_FULL, ENOSPC},
+    {ERROR_HANDLE_DISK_FULL, ENOSPC},
+    {ERROR_FILE_TOO_LARGE, EFBIG},
+    {ERROR_FILENAME_EXCED_RANGE, ENAMETOOLONG},
+    {ERROR_NOT_SAME_DEVICE, EXDEV},
+    {ERROR_TOO_MANY_OPEN_FILES, EMFILE},
+    {ERROR_INVALID_HANDLE, EBADF},
+    {ERROR_BROKEN_PIPE, EPIPE},
+    {ERROR_NO_DATA, EPIPE},
+    {ERROR_PIPE_NOT_CONNECTED, EPIPE},
+    {ERROR_NOT_ENOUGH_MEMORY, ENOMEM},
+    {ERROR_OUTOFMEMORY, ENOMEM},
+    {ERROR_COMMITMENT_LIMIT, ENOMEM},
+    {ERROR_OPERATION_ABORTED, EINTR},
+    {ERROR_BAD_EXE_FORMAT, ENOEXEC},
+    {ERROR_EXE_MACHINE_TYPE_MISMATCH, ENOEXEC},
+    {ERROR_NO_UNICODE_TRANSLATION, EILSEQ},
+    {ERROR_INVALID_PARAMETER, EINVAL},
+    {ERROR_INVALID_FUNCTION, EINVAL},
+    {ERROR_NOT_SUPPORTED, ENOSYS},
+};
+
+void set_errno_from_windows(void) {
+    DWORD error = GetLastError();
+    errno = EIO;
+    for (size_t i = 0; i < COUNT_OF(error_numbers); i++) {
+        if (error_numbers[i].windows == error)
+            errno = error_numbers[i].standard;
+    }
+}
