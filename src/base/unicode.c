@@ -24,7 +24,6 @@ enum {
     FIRST_PAIRED_CHARACTER = 0x10000,
 
     LAST_CHARACTER = 0x10ffff,
-    UTF16_UNIT_SIZE = 2,
 };
 
 /* By the number of continuation bytes. The last two are beyond Unicode, but NASM writes them. */
@@ -70,6 +69,30 @@ bool take_utf8(Text *text, uint32_t *character) {
     *text = text_from(*text, last + 1);
     bool is_shortest_form = *character >= utf8_forms[last].first_character;
     return is_shortest_form && *character <= LAST_CHARACTER && !is_surrogate(*character);
+}
+
+static bool take_utf16_unit(Text *text, bool big_endian, uint32_t *unit) {
+    if (text->length < UTF16_UNIT_SIZE)
+        return false;
+    uint32_t first = (uint8_t)text->data[0];
+    uint32_t second = (uint8_t)text->data[1];
+    *unit = big_endian ? first << 8 | second : second << 8 | first;
+    *text = text_from(*text, UTF16_UNIT_SIZE);
+    return true;
+}
+
+bool take_utf16(Text *text, bool big_endian, uint32_t *character) {
+    uint32_t high, low;
+    if (!take_utf16_unit(text, big_endian, &high))
+        return false;
+    *character = high;
+    if (!is_surrogate(high))
+        return true;
+    if (high >= FIRST_LOW_SURROGATE || !take_utf16_unit(text, big_endian, &low))
+        return false;
+    uint32_t bits = (high & SURROGATE_MASK) << SURROGATE_BITS | (low & SURROGATE_MASK);
+    *character = FIRST_PAIRED_CHARACTER + bits;
+    return low >= FIRST_LOW_SURROGATE && low <= LAST_SURROGATE;
 }
 
 static char *put_code_unit(char *out, uint32_t unit, size_t size, bool big_endian) {

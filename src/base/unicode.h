@@ -1,4 +1,4 @@
-/* UTF-8, and its conversion to the wider encodings. */
+/* UTF-8, and its conversion to and from the wider encodings. */
 #ifndef BASE_UNICODE_H
 #define BASE_UNICODE_H
 
@@ -18,6 +18,11 @@ char *put_utf8(char *out, uint32_t character);
 
 /* Takes one character off the front of `text`, or returns false if it is malformed. */
 bool take_utf8(Text *text, uint32_t *character);
+
+enum { UTF16_UNIT_SIZE = 2 };
+
+/* As take_utf8, from the bytes of UTF-16. */
+bool take_utf16(Text *text, bool big_endian, uint32_t *character);
 
 /* Converts UTF-8 to UTF-16 or UTF-32. Returns false if the input is malformed. */
 bool widen_string(Arena *arena, Text *string, size_t unit_size, bool big_endian);

@@ -5,6 +5,7 @@
 #include "base/diagnostic.h"
 #include "base/host/interrupts.h"
 #include "base/host/program.h"
+#include "base/host/system.h"
 #include "run/crash/crash.h"
 #include "run/pc/pc.h"
 #include "run/trace/trace.h"
@@ -134,9 +135,11 @@ static AsmRunResult run_unwatched(const Launcher *launcher, Debuggee *debuggee) 
 
 static AsmRunResult run_as_process(const Launcher *launcher) {
     const AsmRun *request = launcher->request;
-    if (!is_native_program(launcher->program->image))
+    const Target *target = target_of(launcher->program->format);
+    if (!can_run_natively(launcher->program->format))
         report_fatal(launcher->job, NULL,
-                     "only Linux programs can be run; 'asm link' writes the others to a file");
+                     "a program in %s format cannot run on %s; 'asm link' writes it to a file",
+                     target->name, host_description());
     if (request->owns_process && !request->trace)
         hand_over_if_supervised(launcher);
     DebuggeeLaunch launch = {launcher->program->image, launcher->arguments,
@@ -147,7 +150,7 @@ static AsmRunResult run_as_process(const Launcher *launcher) {
         refuse_to_start(launcher);
     if (!debuggee_is_watched(debuggee))
         return run_unwatched(launcher, debuggee);
-    unsigned bits = target_of(launcher->program->format)->bits;
+    unsigned bits = target->bits;
     AsmRunResult result = run_on(launcher, process_machine(launcher->job, debuggee, bits), 0);
     /* As when the signal was sent to it, or it had turned into another program. */
     if (result.has_crashed && launcher->job->error_count == 0)

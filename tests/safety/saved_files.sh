@@ -54,6 +54,15 @@ assert_equal "ff 00 a0 c2 a0 1a 93 01 02" "$(hex bytes.bin)"
 printf '\xff\xfen\x00o' >cut.asm
 assert_refuses "starts like UTF-16 but is not" "$ASM" cut.asm
 
+# Surrogates count only as a pair, high and then low.
+utf16_big <<<"db 'é€😀'" >wide.asm
+assert_prints "" "$ASM" wide.asm -o wide.bin
+assert_equal "c3 a9 e2 82 ac f0 9f 98 80" "$(hex wide.bin)"
+for units in '\xd8\x3d' '\xd8\x3d\x00n' '\xd8\x3d\xd8\x3d' '\xde\x00\xde\x00' '\xd8\x3d\xe0\x00'; do
+    printf '\xfe\xff\x00;%b' "$units" >unpaired.asm
+    assert_refuses "starts like UTF-16 but is not" "$ASM" unpaired.asm
+done
+
 folder="Mes cours/été"
 mkdir -p "$folder"
 cp clean/a.asm "$folder/exercice n°1.asm"

@@ -16,7 +16,16 @@ types=$(grep -rohP '^(typedef )?(struct|union|enum) \K\w+(?= \{)' "$ROOT/src" "$
 assert_contains Target "$types"
 assert_equal "" "$(sort <<<"$types" | uniq -d)"
 
-# The linker would quietly take the program's function in place of the library's.
-functions=$(grep -rohP '^(?!static|typedef)\w[\w *]*[ *]\K\w+(?=\(.*[{,]$)' "$ROOT/src" --include='*.c' --exclude-dir=generator)
+# functions_in GREP_ARGUMENT...: the names of the global functions that are defined there.
+functions_in() {
+    grep -rohP '^(?!static|typedef)\w[\w *]*[ *]\K\w+(?=\(.*[{,]$)' --include='*.c' "$@"
+}
+
+# The linker would quietly take the program's function in place of the library's. Several systems
+# define the same functions, but no two of those are compiled together.
+functions=$(
+    functions_in "$ROOT/src" --exclude-dir=generator --exclude-dir=host
+    functions_in "$ROOT/src/base/host" | sort -u
+)
 assert_contains asm_link "$functions"
 assert_equal "" "$(sort <<<"$functions" | uniq -d)"

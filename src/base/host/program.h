@@ -4,8 +4,8 @@
 
 #include "base/bytes.h"
 
-/* Whether the bytes are in the format of this system's programs. */
-bool is_native_program(Span image);
+/* Whether a program in that format can be a process here. */
+bool can_run_natively(AsmFormat format);
 
 /* A tool that is running this process, and that the user means to watch the program. */
 typedef enum Supervisor {

@@ -4,16 +4,23 @@
 #include "base/host/files.h"
 #include "base/host/path.h"
 
-#include <link.h>
+/* <link.h> declares these, but it brings in the host's <elf.h>, whose names are also those of
+ * object/elf/spec.h. This is the start of its dl_phdr_info, which every C library has alike. */
+typedef struct LoaderEntry {
+    uintptr_t base;
+    const char *path;
+} LoaderEntry;
+
+int dl_iterate_phdr(int (*visit)(LoaderEntry *module, size_t size, void *data), void *data);
 
 enum { KEEP_LOOKING = 0, STOP_LOOKING = 1 };
 
-static int look_for_glibc(struct dl_phdr_info *module, size_t size, void *result) {
+static int look_for_glibc(LoaderEntry *module, size_t size, void *result) {
     (void)size;
-    if (strcmp(path_name(module->dlpi_name), "libc.so.6") != 0)
+    if (strcmp(path_name(module->path), "libc.so.6") != 0)
         return KEEP_LOOKING;
     const char **path = result;
-    *path = module->dlpi_name;
+    *path = module->path;
     return STOP_LOOKING;
 }
 

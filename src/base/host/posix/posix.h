@@ -9,6 +9,12 @@
 #include <signal.h>
 #include <sys/stat.h>
 
+/* macOS had these before POSIX named them. */
+#if defined(__APPLE__) && !defined(st_mtim)
+#define st_atim st_atimespec
+#define st_mtim st_mtimespec
+#endif
+
 /* files.c */
 
 FileStatus file_status_of(const struct stat *status);

@@ -146,7 +146,7 @@ static ReplaceOutcome rename_file_like_old(const char *path, const struct stat *
 /* Finds out, while the old bytes are still there, whether the new ones would fit. */
 static bool reserve_room(int descriptor, size_t size) {
     struct rlimit limit;
-    if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && size > limit.rlim_cur) {
+    if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && size > (uint64_t)limit.rlim_cur) {
         errno = EFBIG;
         return false;
     }

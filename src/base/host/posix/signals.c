@@ -1,7 +1,9 @@
 /* Counts the threads that are writing, so that a handler can wait until there are none. */
 #include "base/host/signals.h"
 
+#include "base/host/debuggee.h"
 #include "base/host/posix/posix.h"
+#include "base/host/program.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -41,11 +43,19 @@ void prepare_to_end_process(void) {
         nanosleep(&(struct timespec){.tv_nsec = POLL_NANOSECONDS}, NULL);
 }
 
+void end_by_signal(int number) {
+    signal(number, SIG_DFL);
+    raise(number);
+}
+
+const char *signal_description(int number) {
+    return strsignal(number);
+}
+
 /* The signal that is raised here arrives when the handler returns. */
 static void end_after_writes(int number) {
     prepare_to_end_process();
-    signal(number, SIG_DFL);
-    raise(number);
+    end_by_signal(number);
 }
 
 void delay_fatal_signals(void) {

@@ -6,7 +6,7 @@
  *     writes a byte  --------------->  exec; if that fails, it sends errno back
  *     waits for the exec event
  */
-#include "base/host/linux/tracee.h"
+#include "base/host/linux_x86/tracee.h"
 
 #include <errno.h>
 #include <sys/personality.h>

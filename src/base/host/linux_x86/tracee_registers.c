@@ -1,6 +1,6 @@
 /* A debuggee's registers. The kernel lays them out for the program's mode, not for ours, so they
  * are read by offset rather than through the host's own structures. */
-#include "base/host/linux/tracee.h"
+#include "base/host/linux_x86/tracee.h"
 
 #include <sys/uio.h>
 

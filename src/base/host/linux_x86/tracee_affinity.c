@@ -1,7 +1,7 @@
 /* A stepped program and its tracer only ever take turns. On two processors, each turn has to wake
  * one that has just gone idle, which makes a step more than twice as slow. So both are kept on one.
  */
-#include "base/host/linux/tracee.h"
+#include "base/host/linux_x86/tracee.h"
 
 void share_one_processor(Debuggee *debuggee) {
     int processor = sched_getcpu();

@@ -1,7 +1,6 @@
 /* The signals that reach a debuggee: those sent to this process in its place, and what a fatal one
  * says about a crash. */
-#include "base/host/linux/tracee.h"
-#include "base/host/program.h"
+#include "base/host/linux_x86/tracee.h"
 
 #include <errno.h>
 
@@ -35,15 +34,6 @@ void stop_forwarding_signals(void) {
     for (size_t i = 0; i < COUNT_OF(forwarded); i++)
         sigaction(forwarded[i], &old_actions[i], NULL);
     sigaction(SIGCHLD, &old_child_action, NULL);
-}
-
-void end_by_signal(int number) {
-    signal(number, SIG_DFL);
-    raise(number);
-}
-
-const char *signal_description(int number) {
-    return strsignal(number);
 }
 
 bool is_fault_signal(int number) {

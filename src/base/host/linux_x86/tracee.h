@@ -2,8 +2,8 @@
  *
  * The kernel stops a traced thread whenever a signal is about to reach it, and at the events that
  * we ask for. waitpid says why it stopped, and ptrace looks at it and lets it go on. */
-#ifndef BASE_HOST_LINUX_TRACEE_H
-#define BASE_HOST_LINUX_TRACEE_H
+#ifndef BASE_HOST_LINUX_X86_TRACEE_H
+#define BASE_HOST_LINUX_X86_TRACEE_H
 
 #include "base/host/debuggee.h"
 #include "base/host/posix/posix.h"

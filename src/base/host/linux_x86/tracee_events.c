@@ -2,7 +2,7 @@
  *
  * Every signal is passed on, so we need not know which have handlers. If one proves fatal, the
  * thread stops once more as it ends, with its registers and memory as the signal found them. */
-#include "base/host/linux/tracee.h"
+#include "base/host/linux_x86/tracee.h"
 
 #include <errno.h>
 #include <sys/syscall.h>

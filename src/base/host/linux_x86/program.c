@@ -2,7 +2,7 @@
 #include "base/host/program.h"
 
 #include "base/digits.h"
-#include "base/host/linux/tracee.h"
+#include "base/host/linux_x86/tracee.h"
 
 #include <fcntl.h>
 #include <stdio.h>
@@ -10,8 +10,12 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-bool is_native_program(Span image) {
-    return text_starts_with(span_text(image), TEXT("\177ELF"));
+/* A 32-bit tracer cannot reach the registers of 64-bit code, whatever the kernel can run. */
+bool can_run_natively(AsmFormat format) {
+    bool is_64_bit_host = sizeof(void *) == sizeof(uint64_t);
+    if (format == ASM_FORMAT_ELF64 || format == ASM_FORMAT_ELFX32)
+        return is_64_bit_host;
+    return format == ASM_FORMAT_ELF32;
 }
 
 static bool is_under_valgrind(void) {

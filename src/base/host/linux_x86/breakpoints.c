@@ -2,7 +2,7 @@
  * each, and the code is put back as soon as the program stops.
  *
  * Another thread would run into them, so a program that has one is stepped all the way instead. */
-#include "base/host/linux/tracee.h"
+#include "base/host/linux_x86/tracee.h"
 
 #include <unistd.h>
 

@@ -1,6 +1,6 @@
 /* A debuggee's memory, through /proc: its bytes, its regions, and what it writes out of them. */
 #include "base/file.h"
-#include "base/host/linux/tracee.h"
+#include "base/host/linux_x86/tracee.h"
 
 #include <fcntl.h>
 #include <stdio.h>

@@ -1,0 +1,7 @@
+/* These systems choose the size of pages by themselves. */
+#include "base/host/huge_pages.h"
+
+void ask_for_huge_pages(void *block, size_t size) {
+    (void)block;
+    (void)size;
+}

@@ -1,0 +1,8 @@
+/* What the program was built for. */
+#ifndef BASE_HOST_SYSTEM_H
+#define BASE_HOST_SYSTEM_H
+
+/* As in "macOS on arm64". */
+const char *host_description(void);
+
+#endif
