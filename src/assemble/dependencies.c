@@ -5,6 +5,7 @@
 #include "assemble/overwrite.h"
 #include "base/diagnostic.h"
 #include "base/host/folders.h"
+#include "base/host/path.h"
 
 enum { RULE_WIDTH = 62 };
 
@@ -110,10 +111,12 @@ static void put_backslashes(Job *job, Bytes *text, size_t count) {
 static void put_for_make(Job *job, Bytes *text, Text name) {
     if (is_make_directive(name))
         bytes_append_text(job, text, TEXT("./"));
+    /* Where there are drives, both tools know that the colon of one is plain. */
+    size_t drive_length = path_drive_length(name.data);
     size_t backslashes = 0;
     for (size_t i = 0; i < name.length; i++) {
         char c = name.data[i];
-        if (c == ' ' || c == '\t' || c == '#' || c == ':')
+        if (c == ' ' || c == '\t' || c == '#' || (c == ':' && i >= drive_length))
             put_backslashes(job, text, backslashes + 1);
         if (c == '$')
             VECTOR_PUSH(job, text, '$');
@@ -132,6 +135,21 @@ static void put_for_watcom(Job *job, Bytes *text, Text name) {
         VECTOR_PUSH(job, text, (uint8_t)name.data[i]);
     }
     bytes_append_text(job, text, quote);
+}
+
+/* Before these characters, Make or Ninja would take a backslash for an escape. Where it is a
+ * separator, a slash does as well. */
+static Text with_safe_separators(Job *job, Text name) {
+    char *safe = (char *)text_copy(&job->arena, name).data;
+    for (size_t i = 1; i < name.length; i++) {
+        if (is_path_separator(safe[i - 1]) && text_contains(TEXT("#$="), safe[i]))
+            safe[i - 1] = '/';
+    }
+    return (Text){safe, name.length};
+}
+
+static Text prerequisite_name(const Assembly *assembly, const FoundFile *found) {
+    return with_safe_separators(assembly->job, unit_text(assembly->unit, found->path));
 }
 
 /* A build that NASM accepts goes on, since its own tool may read the name well enough. */
@@ -171,6 +189,7 @@ static void put_target(const Assembly *assembly, Bytes *text) {
         bytes_append_text(assembly->job, text, target);
         return;
     }
+    target = with_safe_separators(assembly->job, target);
     check_name(assembly, target, ROLE_TARGET);
     put_name(assembly, text, target);
 }
@@ -180,7 +199,7 @@ static void put_prerequisites(const Assembly *assembly, Bytes *text) {
         assembly->request->dependencies.watcom_style ? TEXT(" &\n ") : TEXT(" \\\n ");
     size_t line_start = 0;
     for (size_t i = 0; i < assembly->files.dependencies.count; i++) {
-        Text path = unit_text(assembly->unit, assembly->files.dependencies.items[i]->path);
+        Text path = prerequisite_name(assembly, assembly->files.dependencies.items[i]);
         size_t column = text->count - line_start;
         if (column + path.length > RULE_WIDTH && column > 1) {
             bytes_append_text(assembly->job, text, continuation);
@@ -214,7 +233,7 @@ Span dependency_rule(const Assembly *assembly) {
     job_checkpoint(assembly->job);
     if (assembly->request->dependencies.phony_targets) {
         FOR_EACH (FoundFile *, found, &assembly->files.dependencies)
-            put_empty_rule(assembly, &text, unit_text(assembly->unit, (*found)->path));
+            put_empty_rule(assembly, &text, prerequisite_name(assembly, *found));
     }
     return bytes_span(&text);
 }

@@ -4,6 +4,7 @@
 
 #include "base/diagnostic.h"
 #include "base/host/mapping.h"
+#include "base/unicode.h"
 
 #include <errno.h>
 
@@ -115,6 +116,31 @@ File file_of_bytes(Job *job, AsmBytes bytes) {
     if (bytes.size > 0)
         memcpy(copy, bytes.data, bytes.size);
     return (File){.contents = {copy, bytes.size}};
+}
+
+/* Two bytes of UTF-16 become at most three of UTF-8. */
+static bool convert_utf16(Job *job, Text *text, bool big_endian) {
+    Text rest = text_from(*text, UTF16_UNIT_SIZE);
+    char *start = job_allocate_zeroed(job, rest.length / UTF16_UNIT_SIZE + FILE_PADDING, 3);
+    char *out = start;
+    while (rest.length > 0) {
+        uint32_t character;
+        if (!take_utf16(&rest, big_endian, &character))
+            return false;
+        out = put_utf8(out, character);
+    }
+    *text = (Text){start, (size_t)(out - start)};
+    return true;
+}
+
+bool decode_marked_text(Job *job, Text *text) {
+    Text utf8_mark = TEXT("\xef\xbb\xbf");
+    bool is_big_endian = text_starts_with(*text, TEXT("\xfe\xff"));
+    if (is_big_endian || text_starts_with(*text, TEXT("\xff\xfe")))
+        return convert_utf16(job, text, is_big_endian);
+    if (text_starts_with(*text, utf8_mark))
+        *text = text_from(*text, utf8_mark.length);
+    return true;
 }
 
 bool file_identify(const char *path, FileId *id) {

@@ -26,6 +26,10 @@ void refuse_changed_inputs(Job *job);
 /* A copy of bytes from the caller, padded as if they had been read. */
 File file_of_bytes(Job *job, AsmBytes bytes);
 
+/* If the text of a file starts with a byte order mark, makes it UTF-8 without one, padded as
+ * before. Returns false if it claims to be UTF-16 and is not. */
+bool decode_marked_text(Job *job, Text *text);
+
 /* Returns false unless `path` leads to a regular file. */
 bool file_identify(const char *path, FileId *id);
 

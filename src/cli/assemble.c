@@ -1,6 +1,7 @@
 /* `asm FILE`, and the same under the name `nasm`, which differs only in its defaults. */
 #include "base/host/memory_stream.h"
 #include "base/host/output.h"
+#include "base/host/terminal.h"
 #include "cli/assemble_command.h"
 #include "cli/collisions.h"
 #include "cli/outputs.h"
@@ -131,6 +132,7 @@ static int run_assembly_with_log(Job *job, AssembleCommand *command, AsmAssembly
     if (!memory_stream_close(&messages))
         job_abandon(job, ASM_OUT_OF_MEMORY);
     if (!save_log(&log, messages.text)) {
+        terminal_prepare(stderr);
         fputs(messages.text, stderr);
         status = EXIT_FAILURE;
     }

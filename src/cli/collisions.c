@@ -17,7 +17,7 @@ typedef VECTOR(CommandFile) CommandFiles;
 static int compare_command_paths(const void *left, const void *right) {
     const CommandFile *a = left;
     const CommandFile *b = right;
-    return strcmp(a->path, b->path);
+    return path_compare(text_of(a->path), text_of(b->path));
 }
 
 static int compare_command_ids(const void *left, const void *right) {
@@ -58,7 +58,7 @@ static void refuse_repeated_paths(Job *job, CommandFiles *files) {
     qsort(files->items, files->count, sizeof *files->items, compare_command_paths);
     for (size_t i = 1; i < files->count; i++) {
         const char *path = files->items[i].path;
-        if (strcmp(files->items[i - 1].path, path) == 0)
+        if (compare_command_paths(&files->items[i - 1], &files->items[i]) == 0)
             usage_error(job, "'%s' is named twice among the inputs and their outputs", path);
     }
 }

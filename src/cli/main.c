@@ -3,6 +3,7 @@
  * The program runs as a job, which owns what reading the command line allocates and which a usage
  * error abandons. Each call of the library makes a job of its own. */
 #include "base/host/path.h"
+#include "base/host/start.h"
 #include "base/host/terminal.h"
 #include "cli/usage.h"
 #include "cli/verbs.h"
@@ -24,9 +25,9 @@ static void end_for_lost_input(const char *path) {
 }
 
 static int run_verb(Job *job, const char *program, Words words) {
-    if (strcmp(program, "nasm") == 0)
+    if (path_names_program(program, "nasm"))
         return nasm_main(job, words);
-    if (strcmp(program, "ld") == 0)
+    if (path_names_program(program, "ld"))
         return ld_main(job, words);
     if (words.count > 0) {
         Verb *verb = find_verb(words.items[0]);
@@ -43,18 +44,22 @@ static void run_invocation(Job *job, void *argument) {
     invocation->exit_status = run_verb(job, invocation->program, invocation->words);
 }
 
-int main(int argc, char **argv) {
-    if (argc < 1)
+static int run_command(const char **words, size_t count) {
+    if (count < 1)
         return EXIT_FAILURE;
     /* Messages are built from many small writes, and each is flushed whole. */
     static char error_buffer[BUFSIZ];
     setvbuf(stderr, error_buffer, _IOFBF, sizeof error_buffer);
     asm_map_inputs(end_for_lost_input);
 
-    Words all = {(const char **)argv, (size_t)argc};
-    Invocation invocation = {.program = path_name(argv[0]), .words = words_from(all, 1)};
+    Words all = {words, count};
+    Invocation invocation = {.program = words[0], .words = words_from(all, 1)};
     AsmStatus status = job_run(NULL, run_invocation, &invocation);
     if (status == ASM_OUT_OF_MEMORY)
         print_program_error("out of memory");
     return status == ASM_OK ? invocation.exit_status : EXIT_FAILURE;
+}
+
+int main(int argc, char **argv) {
+    return start_process(argc, argv, run_command);
 }

@@ -1,6 +1,7 @@
 #include "cli/outputs.h"
 
 #include "base/host/path.h"
+#include "base/host/terminal.h"
 #include "object/target.h"
 
 #include <stdio.h>
@@ -30,11 +31,13 @@ void choose_format(AsmAssembly *assembly, bool as_nasm) {
 static const char *default_object_path(Job *job, const AsmAssembly *assembly) {
     const char *extension = target_of(assembly->source.format)->extension;
     const char *path = with_extension(job, assembly->path, extension);
-    if (strcmp(path, assembly->path) != 0)
+    if (path_compare(text_of(path), text_of(assembly->path)) != 0)
         return path;
-    if (assembly->goal == ASM_GOAL_OBJECT)
+    if (assembly->goal == ASM_GOAL_OBJECT) {
+        terminal_prepare(stderr);
         fprintf(stderr, "asm: warning: the output would replace '%s', so it goes to nasm.out\n",
                 path);
+    }
     return "nasm.out";
 }
 

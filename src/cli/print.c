@@ -31,10 +31,10 @@ typedef struct MessagePalette {
 } MessagePalette;
 
 bool wants_colour(FILE *stream) {
-    const char *no_colour = environment_variable("NO_COLOR");
-    if (no_colour && no_colour[0] != '\0')
+    if (!is_terminal(stream))
         return false;
-    return is_terminal(stream);
+    const char *no_colour = environment_variable("NO_COLOR");
+    return !no_colour || no_colour[0] == '\0';
 }
 
 static MessagePalette choose_palette(FILE *stream, AsmSeverity severity) {
@@ -162,6 +162,7 @@ static void print_json_member(FILE *stream, const char *name, const char *value)
 }
 
 static void print_json(FILE *stream, const AsmDiagnostic *diagnostic) {
+    terminal_prepare(stream);
     fprintf(stream, "{\"severity\":\"%s\"", severities[diagnostic->severity].name);
     print_json_member(stream, "message", diagnostic->message);
     print_json_member(stream, "warning", diagnostic->warning);

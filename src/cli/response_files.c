@@ -1,9 +1,9 @@
 #include "cli/response_files.h"
 
 #include "base/file.h"
+#include "base/host/start.h"
 #include "cli/usage.h"
 
-#include <ctype.h>
 #include <errno.h>
 
 enum { DEEPEST_RESPONSE_FILE = 16 };
@@ -14,6 +14,8 @@ static bool read_response_text(Job *job, const char *path, Text *text) {
     if (!file_read(job, strcmp(path, "-") == 0 ? "./-" : path, &file))
         return false;
     *text = span_text(file.contents);
+    if (!decode_marked_text(job, text))
+        usage_error(job, "'%s' starts like UTF-16 but is not; save it as UTF-8", path);
     return true;
 }
 
@@ -53,36 +55,28 @@ Words read_nasm_response_file(Job *job, const char *path, unsigned depth) {
     }
 }
 
-/* Adds the word at `at`, and returns where it ends. Quotes group, and a backslash escapes. */
-static const char *read_ld_word(Job *job, const char *at, Bytes *word) {
-    char quote = '\0';
-    for (; *at != '\0'; at++) {
-        if (*at == '\\' && at[1] != '\0') {
-            at++;
-            VECTOR_PUSH(job, word, (uint8_t)*at);
-        } else if (*at == quote) {
-            quote = '\0';
-        } else if (!quote && (*at == '"' || *at == '\'')) {
-            quote = *at;
-        } else if (!quote && isspace((unsigned char)*at)) {
-            break;
-        } else {
-            VECTOR_PUSH(job, word, (uint8_t)*at);
-        }
+#define SPACES " \t\n\v\f\r"
+
+/* Even on Windows, gcc passes its linker a file in GNU's way: a word on each line, with a backslash
+ * before each space, quote and backslash. Hardly any file in the way of Windows looks like that. */
+static bool is_written_by_gcc(const char *at) {
+    static const char escaped[] = " \t\"'\\";
+    bool has_escape = false;
+    for (at = strpbrk(at, escaped); at; at = strpbrk(at + 2, escaped)) {
+        if (at[0] != '\\' || at[1] == '\0' || !strchr(escaped, at[1]))
+            return false;
+        has_escape = true;
     }
-    return at;
+    return has_escape;
 }
 
 static Words split_ld_words(Job *job, const char *at) {
+    Quoting quoting = is_written_by_gcc(at) ? QUOTING_GNU : host_quoting();
     Words words = {0};
     Bytes word = {0};
-    while (*at != '\0') {
-        if (isspace((unsigned char)*at)) {
-            at++;
-            continue;
-        }
+    for (at += strspn(at, SPACES); *at != '\0'; at += strspn(at, SPACES)) {
         word.count = 0;
-        at = read_ld_word(job, at, &word);
+        at = read_quoted_word(job, quoting, at, SPACES, &word);
         words_add_text(job, &words, bytes_text(&word));
     }
     return words;

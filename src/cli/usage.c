@@ -1,10 +1,13 @@
 #include "cli/usage.h"
 
+#include "base/host/terminal.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 static PRINTF_LIKE(1, 0) void print_error_line(const char *format, va_list arguments) {
+    terminal_prepare(stderr);
     fputs("asm: error: ", stderr);
     vfprintf(stderr, format, arguments);
     fputc('\n', stderr);

@@ -84,14 +84,16 @@ typedef enum TokenKind {
     TOKEN_KIND_COUNT,
 } TokenKind;
 
+/* Microsoft's rules start a new unit for a bit-field of another size, so these are all of a byte.
+ */
 typedef struct Token {
     uint32_t value;
-    uint8_t kind;          /* TokenKind */
-    unsigned digits : 4;   /* of a TOKEN_INTEGER after its 0x, or 0 for plain decimal */
-    unsigned capitals : 1; /* its hexadecimal letters are capitals */
-    unsigned unused : 2;   /* so that every bit has a value */
-    unsigned spaced : 1;   /* white space comes before it */
-    uint16_t column;       /* from 1, or 0 if the line is too long to say */
+    uint8_t kind;         /* TokenKind */
+    uint8_t digits : 4;   /* of a TOKEN_INTEGER after its 0x, or 0 for plain decimal */
+    uint8_t capitals : 1; /* its hexadecimal letters are capitals */
+    uint8_t unused : 2;   /* so that every bit has a value */
+    uint8_t spaced : 1;   /* white space comes before it */
+    uint16_t column;      /* from 1, or 0 if the line is too long to say */
 } Token;
 
 _Static_assert(sizeof(Token) == 8, "a token fits a register");

@@ -3,7 +3,7 @@
  * The section .debug$S is a list of subsections: the names of files, a table of files that points
  * into those, records for the symbols, and a table of lines for each function. The types of
  * arrays are records in .debug$T, and the rest are built in. */
-#include "base/host/path.h"
+#include "base/host/folders.h"
 #include "object/builder.h"
 #include "object/coff/records.h"
 #include "object/debug.h"
@@ -37,7 +37,6 @@ typedef struct CodeViewWriter {
     const DebugRequest *request;
     DebugFiles files;
     DebugVariables variables;
-    Text folder;
     Builder types;        /* once there is an array */
     uint32_t array_count; /* in `types` */
 } CodeViewWriter;
@@ -72,12 +71,10 @@ static void put_address(Builder *out, SectionId section, uint64_t offset) {
 /* Files */
 
 /* There is no record for the current folder, so paths are absolute. */
-static Text absolute_path(const CodeViewWriter *writer, const char *path) {
+static Text recorded_path(const CodeViewWriter *writer, const char *path) {
     Job *job = writer->out.job;
-    Text absolute = text_of(path);
-    if (!path_is_absolute(path))
-        absolute = text_format(&job->arena, "%.*s/%s", TEXT_ARGS(writer->folder), path);
-    return debug_mapped_path(job, writer->request, absolute);
+    const char *absolute = absolute_path(job, path);
+    return debug_mapped_path(job, writer->request, text_of(absolute ? absolute : path));
 }
 
 static void put_files(CodeViewWriter *writer) {
@@ -89,7 +86,7 @@ static void put_files(CodeViewWriter *writer) {
     for (Atom file = 1; file < files->entries.count; file++) {
         builder_put(out, names.count, 4);
         builder_put(out, 0, FILE_ENTRY_SIZE - 4); /* a checksum of no bytes */
-        bytes_append_text(out->job, &names, absolute_path(writer, atom_text(files, file).data));
+        bytes_append_text(out->job, &names, recorded_path(writer, atom_text(files, file).data));
         bytes_append_zeros(out->job, &names, 1);
     }
     close_subsection(out, length_field);
@@ -116,7 +113,7 @@ static void put_object_name(CodeViewWriter *writer) {
     Builder *out = &writer->out;
     size_t length_field = open_record(out, S_OBJNAME);
     builder_put(out, 0, 4); /* a signature */
-    close_record_with_name(out, length_field, absolute_path(writer, out->object->path));
+    close_record_with_name(out, length_field, recorded_path(writer, out->object->path));
 }
 
 static void put_producer(Builder *out) {
@@ -283,7 +280,6 @@ void add_codeview(Job *job, Object *object, const DebugRequest *request) {
     bool is_empty = writer.files.last == NO_ATOM && writer.variables.count == 0;
     if (is_empty || object_has_section(object, TEXT(".debug$")))
         return;
-    writer.folder = debug_working_folder(job);
     writer.out = new_section(job, object, TEXT(".debug$S"));
     put_files(&writer);
     put_symbols(&writer);

@@ -2,12 +2,17 @@
 #include "object/debug.h"
 
 #include "base/host/folders.h"
+#include "base/host/path.h"
+
+static bool is_in_front(Text start, Text path) {
+    return start.length <= path.length && path_compare(start, (Text){path.data, start.length}) == 0;
+}
 
 Text debug_mapped_path(Job *job, const DebugRequest *request, Text path) {
     for (size_t left = request->prefix_map_count; left > 0; left--) {
         const char *map = request->prefix_maps[left - 1];
         Text old = {map, strcspn(map, "=")};
-        if (map[old.length] == '=' && text_starts_with(path, old))
+        if (map[old.length] == '=' && is_in_front(old, path))
             return text_format(&job->arena, "%s%.*s", map + old.length + 1,
                                TEXT_ARGS(text_from(path, old.length)));
     }

@@ -198,7 +198,7 @@ typedef struct Symbol {
     uint8_t visibility; /* SymbolVisibility */
 
     /* Only the assembler knows these. What is inferred is what the source did not declare. */
-    unsigned item : 4; /* DataItem */
+    uint8_t item : 4; /* DataItem */
     bool has_inferred_type : 1;
     bool has_inferred_size : 1;
 } Symbol;

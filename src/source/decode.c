@@ -1,22 +1,7 @@
 /* Turns a file as it was saved into the text that a lexer reads: UTF-8, with lines that end in LF.
  */
-#include "base/unicode.h"
+#include "base/file.h"
 #include "source/source.h"
-
-/* Two bytes of UTF-16 become at most three of UTF-8. */
-static bool convert_utf16(Job *job, Text *text, bool big_endian) {
-    Text rest = text_from(*text, UTF16_UNIT_SIZE);
-    char *start = job_allocate_zeroed(job, rest.length / UTF16_UNIT_SIZE + FILE_PADDING, 3);
-    char *out = start;
-    while (rest.length > 0) {
-        uint32_t character;
-        if (!take_utf16(&rest, big_endian, &character))
-            return false;
-        out = put_utf8(out, character);
-    }
-    *text = (Text){start, (size_t)(out - start)};
-    return true;
-}
 
 enum { CTRL_Z = 0x1a };
 
@@ -50,13 +35,8 @@ static Text normalize_line_ends(Job *job, Text text) {
 
 bool decode_source(Job *job, Span bytes, Text *text) {
     *text = span_text(bytes);
-    bool is_big_endian = text_starts_with(*text, TEXT("\xfe\xff"));
-    if (is_big_endian || text_starts_with(*text, TEXT("\xff\xfe"))) {
-        if (!convert_utf16(job, text, is_big_endian))
-            return false;
-    } else if (text_starts_with(*text, TEXT("\xef\xbb\xbf"))) {
-        *text = text_from(*text, 3);
-    }
+    if (!decode_marked_text(job, text))
+        return false;
     *text = normalize_line_ends(job, *text);
     return true;
 }

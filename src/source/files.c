@@ -31,9 +31,15 @@ static FoundFile *new_found_file(Files *files, Atom path) {
     return found;
 }
 
+static bool is_absolute_name(Text name) {
+    char start[sizeof "C:"] = "";
+    memcpy(start, name.data, MIN(name.length, sizeof start - 1));
+    return path_is_absolute(start);
+}
+
 /* Whether a folder can go in front of it. */
 static bool is_relative_name(Text name) {
-    return name.length > 0 && *name.data != '/' && !text_contains(name, '\0');
+    return name.length > 0 && !text_contains(name, '\0') && !is_absolute_name(name);
 }
 
 static void search(Files *files, FoundFile *found, Text name) {
@@ -44,9 +50,9 @@ static void search(Files *files, FoundFile *found, Text name) {
     if (!is_relative_name(name))
         return;
     for (size_t i = 0; i < files->folder_count && !found->exists; i++) {
-        Text folder = text_of(files->folders[i]);
-        const char *slash = folder.length == 0 || text_ends_with(folder, TEXT("/")) ? "" : "/";
-        try_path(files, found, text_format(arena, "%s%s%.*s", folder.data, slash, TEXT_ARGS(name)));
+        const char *folder = files->folders[i];
+        const char *slash = path_separator_after(folder);
+        try_path(files, found, text_format(arena, "%s%s%.*s", folder, slash, TEXT_ARGS(name)));
     }
 }
 
@@ -92,7 +98,7 @@ static Text folder_beside(const Files *files, Text name, Place asker) {
     if (file >= files->source_paths.count)
         return TEXT("");
     Text folder = path_folder(unit_text(unit, files->source_paths.items[file]).data);
-    return text_equal(folder, TEXT("./")) ? TEXT("") : folder;
+    return path_compare(folder, TEXT("./")) == 0 ? TEXT("") : folder;
 }
 
 static FoundFile *search_beside(Files *files, Text folder, Text name) {
@@ -151,7 +157,7 @@ static void report_missing(Files *files, const FoundFile *found, Place asker, Co
         return;
     }
     error_at(unit, columns, "cannot find '%.*s'", TEXT_ARGS(name));
-    if (text_starts_with(name, TEXT("/")))
+    if (is_absolute_name(name))
         return;
     unit->scratch.count = 0;
     for (size_t i = 0; i < files->folder_count; i++)

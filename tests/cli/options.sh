@@ -36,6 +36,12 @@ NASMENV='!-DX="a b"!-DY=2' assert_bytes "61 20 62 02" "db X, Y"
 printf -- '-f bin\n\n  -DX="a b"\r\n-@\ninner\n' >outer
 printf -- '-D\nY=2' >inner
 assert_bytes "61 20 62 02" "db X, Y" -@ outer
+for encoding in UTF-8 UTF-16LE UTF-16BE; do
+    printf '\xef\xbb\xbf-DX="\xc3\xa9"\r\n-DY=2\r\n' | iconv -f UTF-8 -t $encoding >marked
+    assert_bytes "c3 a9 02" "db X, Y" -@ marked
+done
+printf '\xff\xfe-' >marked
+assert_refuses "'marked' starts like UTF-16 but is not" "$NASM" -@ marked
 echo "-@loop" >loop
 assert_refuses "includes itself" "$NASM" -@ loop
 assert_refuses "cannot read 'none'" "$NASM" -@ none

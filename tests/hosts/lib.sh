@@ -13,3 +13,9 @@ cross_build() {
         assert_status 0 cmake --build "$CROSS" --parallel 2
     ) 9>"$CROSS/lock"
 }
+
+# windows_build: builds asm.exe for 64-bit Windows, in the folder that CROSS then names.
+windows_build() {
+    need x86_64-w64-mingw32-gcc flock
+    cross_build windows -DCMAKE_SYSTEM_NAME=Windows -DCMAKE_C_COMPILER=x86_64-w64-mingw32-gcc
+}

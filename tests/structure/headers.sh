@@ -11,8 +11,17 @@ printf '#include "%s"\n' "${headers[@]}" >all.c
 assert_prints "" "${compile[@]}" all.c
 assert_prints "" "${compile[@]}" -x c "${headers[@]}"
 
-# The compiler cannot see two files that each keep a type of the same name to themselves.
-types=$(grep -rohP '^(typedef )?(struct|union|enum) \K\w+(?= \{)' "$ROOT/src" "$ROOT/include" --include='*.[ch]')
+# types_in GREP_ARGUMENT...: the names of the types that are defined there.
+types_in() {
+    grep -rohP '^(typedef )?(struct|union|enum) \K\w+(?= \{)' --include='*.[ch]' "$@"
+}
+
+# The compiler cannot see two files that each keep a type of the same name to themselves. Each system
+# has its own definition of the types that base/host only declares.
+types=$(
+    types_in "$ROOT/src" "$ROOT/include" --exclude-dir=host
+    types_in "$ROOT/src/base/host" | sort -u
+)
 assert_contains Target "$types"
 assert_equal "" "$(sort <<<"$types" | uniq -d)"
 

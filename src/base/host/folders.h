@@ -8,21 +8,19 @@
 /* An absolute path, or NULL if the folder has none. */
 const char *working_folder(Job *job);
 
+/* The file need not exist. NULL if the path is relative to a folder that has no path. */
+const char *absolute_path(Job *job, const char *path);
+
 /* The absolute path of a file, with no symbolic link, `.` or `..`; NULL if there is no such file.
  */
 const char *real_path(Job *job, const char *path);
-
-/* Patterns are a Unix shell's, with `*`, `?` and `[...]`. */
 
 typedef struct PathMatches {
     const char *const *items;
     size_t count;
 } PathMatches;
 
-/* The paths of the files that match, in sorted order. */
+/* The paths of the files that match, in sorted order. See base/wildcard.h for patterns. */
 PathMatches find_matching_paths(Job *job, const char *pattern);
-
-/* `name` need not be a path: here a wildcard matches a slash too. */
-bool wildcard_matches(const char *pattern, const char *name);
 
 #endif

@@ -5,6 +5,9 @@
 #include <stdbool.h>
 #include <stdio.h>
 
+/* If the stream leads to a screen, has that show UTF-8 rightly. is_terminal does so too. */
+void terminal_prepare(FILE *stream);
+
 /* Whether it shows text to a person, and understands the escape sequences for colour. */
 bool is_terminal(FILE *stream);
 

@@ -23,7 +23,10 @@ static const char *folder_to_record(const ElfLink *elf, const SharedLibrary *lib
     Text beside = text_format(&elf->job->arena, "%s/%.*s", folder, TEXT_ARGS(library->name));
     const char *target = file_identify(beside.data, &id) ? NULL : real_path(elf->job, path);
     folder = target ? elf_folder_of(elf, target) : real_path(elf->job, folder);
-    return folder && !elf_is_loader_folder(elf, folder) ? folder : NULL;
+    /* A folder of Windows means nothing to the loader. */
+    if (!folder || folder[0] != '/')
+        return NULL;
+    return elf_is_loader_folder(elf, folder) ? NULL : folder;
 }
 
 static void add_folder(RunPath *run_path, const char *folder) {

@@ -54,7 +54,7 @@ static Text priority_key(Linker *linker, Text suffix) {
         return TEXT("last");
     Arena *arena = &linker->job->arena;
     const char *digits = text_copy(arena, text_from(suffix, 1)).data;
-    return text_format(arena, "%020lu", strtoul(digits, NULL, 10));
+    return text_format(arena, "%020llu", strtoull(digits, NULL, 10));
 }
 
 /* `.text.vars write noexec` would make all the code writable, so such a section stays apart. One

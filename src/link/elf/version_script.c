@@ -1,6 +1,6 @@
 #include "link/elf/version_script.h"
 
-#include "base/host/folders.h"
+#include "base/wildcard.h"
 #include "link/load.h"
 #include "link/script.h"
 
@@ -101,7 +101,7 @@ uint16_t elf_version_of(ElfLink *elf, const VersionRules *rules, Text name) {
     int best_rank = 0;
     FOR_EACH (const VersionPattern, pattern, &rules->patterns) {
         int rank = pattern_rank(pattern);
-        if (rank >= best_rank && wildcard_matches(pattern->text, string)) {
+        if (rank >= best_rank && wildcard_matches(pattern->text, string, WILDCARD_EXACT_CASE)) {
             best_rank = rank;
             version = pattern->version;
         }

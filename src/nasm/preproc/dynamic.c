@@ -5,6 +5,7 @@
 #include "nasm/preproc/token_list.h"
 #include "x86/spell.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 /* It has either a function or the format of a time. */
@@ -39,6 +40,20 @@ static void make_pass(Preproc *pp, TokenList *body) {
     list_push_number(pp, body, pp->host->pass, SIGNED_DECIMAL);
 }
 
+/* The clock is read once, so that every use and every pass agrees. */
+static int64_t time_of_assembly(Preproc *pp) {
+    if (!pp->start_time) {
+        const char *fixed = environment_variable("SOURCE_DATE_EPOCH");
+        pp->start_time = fixed ? strtoll(fixed, NULL, 10) : clock_seconds();
+    }
+    return pp->start_time;
+}
+
+static void make_posix_time(Preproc *pp, TokenList *body) {
+    Text digits = text_format(&pp->unit->line_arena, "%" PRId64, time_of_assembly(pp));
+    list_append(pp, body, lex_text(pp, digits));
+}
+
 static const DynamicMacro dynamic_macros[] = {
     {"__?FILE?__", .make = make_file},
     {"__?LINE?__", .make = make_line},
@@ -53,7 +68,7 @@ static const DynamicMacro dynamic_macros[] = {
     {"__?UTC_TIME?__", .time_format = "\"%H:%M:%S\"", .zone = ZONE_UNIVERSAL},
     {"__?UTC_DATE_NUM?__", .time_format = "%Y%m%d", .zone = ZONE_UNIVERSAL},
     {"__?UTC_TIME_NUM?__", .time_format = "%H%M%S", .zone = ZONE_UNIVERSAL},
-    {"__?POSIX_TIME?__", .time_format = "%s", .zone = ZONE_LOCAL},
+    {"__?POSIX_TIME?__", .make = make_posix_time},
 };
 
 void define_dynamic_macros(Preproc *pp) {
@@ -62,15 +77,6 @@ void define_dynamic_macros(Preproc *pp) {
         Atom name = atom_intern_in_place(&pp->unit->atoms, text_of(macro->name));
         define_single(pp, &(SingleMacro){.name = name, .dynamic = macro}, (Tokens){0});
     }
-}
-
-/* The clock is read once, so that every use and every pass agrees. */
-static int64_t time_of_assembly(Preproc *pp) {
-    if (!pp->start_time) {
-        const char *fixed = environment_variable("SOURCE_DATE_EPOCH");
-        pp->start_time = fixed ? strtoll(fixed, NULL, 10) : clock_seconds();
-    }
-    return pp->start_time;
 }
 
 static Tokens time_body(Preproc *pp, const DynamicMacro *macro) {

@@ -3,6 +3,7 @@
 #include "nasm/preproc/expand.h"
 #include "nasm/preproc/paste.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 /* How many tokens a line may gain before it must be moved. */
@@ -95,19 +96,20 @@ static void put_condition_code(Substitution *s, Tokens argument, bool inverted, 
 }
 
 /* A negative number counts from the last argument. The range may run backwards. */
-static void put_range(Substitution *s, long first, long last, Token place) {
-    long count = s->call->count;
+static void put_range(Substitution *s, int64_t first, int64_t last, Token place) {
+    int64_t count = s->call->count;
     if (first < 0)
         first += count + 1;
     if (last < 0)
         last += count + 1;
     if (MIN(first, last) < 1 || MAX(first, last) > count) {
-        error_at(s->pp->unit, at_token(place), "%s is out of range: the call has %ld arguments",
+        error_at(s->pp->unit, at_token(place),
+                 "%s is out of range: the call has %" PRId64 " arguments",
                  spell_token(s->pp->unit, place), count);
         return;
     }
-    long step = first < last ? 1 : -1;
-    for (long number = first; number != last + step; number += step) {
+    int64_t step = first < last ? 1 : -1;
+    for (int64_t number = first; number != last + step; number += step) {
         if (number != first) {
             place = token_unspaced(place);
             put_in_place(s, token_make(TOKEN_COMMA, 0), place);
@@ -120,13 +122,13 @@ static void put_parameter_form(Substitution *s, Token place) {
     Unit *unit = s->pp->unit;
     const char *form = text_copy(&unit->line_arena, unit_text(unit, place.value)).data;
     char *rest;
-    long first = strtol(form, &rest, 10);
+    int64_t first = strtoll(form, &rest, 10);
     bool is_parameter = first != 0 && first >= -MOST_PARAMETERS && first <= MOST_PARAMETERS;
     if (*rest == ':') {
-        long last = strtol(rest + 1, &rest, 10);
+        int64_t last = strtoll(rest + 1, &rest, 10);
         put_range(s, first, last, place);
     } else if (!*rest && is_parameter) {
-        put_condition_code(s, call_argument(s->call, (uint32_t)labs(first)), first < 0, place);
+        put_condition_code(s, call_argument(s->call, (uint32_t)llabs(first)), first < 0, place);
     }
     if (*rest || first == 0)
         error_at(unit, at_token(place), "%%{%s} is not a macro parameter", form);

@@ -2,6 +2,7 @@
  * an address with a line. In an object the addresses are relocations, which name the section. */
 #include "object/dwarf/read_lines.h"
 
+#include "base/host/path.h"
 #include "object/dwarf/constants.h"
 #include "object/dwarf/cursor.h"
 
@@ -88,7 +89,9 @@ static uint64_t read_number(LineTableReader *reader, uint64_t form) {
 
 /* Folder 0 is where the compiler ran. */
 static void add_path(LineTableReader *reader, LinePaths *paths, const char *name, uint64_t folder) {
-    if (name[0] != '/' && folder > 0 && folder < reader->folders.count)
+    /* The object may have been made on another system than this. */
+    bool is_absolute = name[0] == '/' || name[0] == '\\' || starts_with_drive(name);
+    if (!is_absolute && folder > 0 && folder < reader->folders.count)
         name = text_format(&reader->job->arena, "%s/%s", reader->folders.items[folder], name).data;
     VECTOR_PUSH(reader->job, paths, name);
 }

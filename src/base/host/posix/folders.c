@@ -1,9 +1,8 @@
 /* The C library does each of these; what is added here is memory that the job owns. */
 #include "base/host/folders.h"
 
-#include "base/text.h"
+#include "base/host/path.h"
 
-#include <fnmatch.h>
 #include <glob.h>
 #include <limits.h>
 #include <stdlib.h>
@@ -14,6 +13,13 @@ const char *working_folder(Job *job) {
     if (!getcwd(folder, sizeof folder))
         return NULL;
     return text_copy(&job->arena, text_of(folder)).data;
+}
+
+const char *absolute_path(Job *job, const char *path) {
+    if (path_is_absolute(path))
+        return text_copy(&job->arena, text_of(path)).data;
+    const char *folder = working_folder(job);
+    return folder ? text_format(&job->arena, "%s/%s", folder, path).data : NULL;
 }
 
 const char *real_path(Job *job, const char *path) {
@@ -33,8 +39,4 @@ PathMatches find_matching_paths(Job *job, const char *pattern) {
     if (glob(pattern, 0, NULL, matches) != 0)
         return (PathMatches){0};
     return (PathMatches){(const char *const *)matches->gl_pathv, matches->gl_pathc};
-}
-
-bool wildcard_matches(const char *pattern, const char *name) {
-    return fnmatch(pattern, name, 0) == 0;
 }

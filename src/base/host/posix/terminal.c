@@ -6,6 +6,11 @@
 #include <string.h>
 #include <unistd.h>
 
+/* What bytes mean to a terminal is for its user to choose. */
+void terminal_prepare(FILE *stream) {
+    (void)stream;
+}
+
 bool is_terminal(FILE *stream) {
     return isatty(fileno(stream));
 }

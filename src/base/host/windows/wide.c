@@ -95,3 +95,11 @@ wchar_t *wide_path(const char *path) {
     free(as_given);
     return absolute;
 }
+
+bool is_device_path(const wchar_t *path) {
+    enum { PREFIX_LENGTH = 4 };
+    if (wcsncmp(path, L"\\\\.\\", PREFIX_LENGTH) != 0)
+        return false;
+    bool has_drive = path[PREFIX_LENGTH] != L'\0' && path[PREFIX_LENGTH + 1] == L':';
+    return !has_drive;
+}

@@ -1,4 +1,4 @@
-/* The C library of macOS or a BSD is of no use to a Linux program. */
+/* The C library of another system is of no use to a Linux program. */
 #include "base/host/c_library.h"
 
 #include <stddef.h>

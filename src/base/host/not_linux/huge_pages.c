@@ -1,4 +1,4 @@
-/* These systems choose the size of pages by themselves. */
+/* Other systems choose the size of pages by themselves, or give large ones only as a privilege. */
 #include "base/host/huge_pages.h"
 
 void ask_for_huge_pages(void *block, size_t size) {
