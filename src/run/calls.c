@@ -84,6 +84,7 @@ static void add_format_arguments(ArgumentCursor *cursor, const LiveArgument *for
         .rest = read_program_string(cursor->execution, format->value, LONGEST_FORMAT),
         .is_scanf = format->parameter.type == TYPE_SCANF_FORMAT,
         .pointer_size = (uint8_t)cursor->word_size,
+        .has_32_bit_long = is_on_windows(cursor->execution),
     };
     FormatArgument wanted;
     while (cursor->call->argument_count < MOST_LIVE_ARGUMENTS &&
@@ -120,7 +121,8 @@ bool describe_system_call(Execution *execution, const LiveInstruction *live, Des
     const X86Decoded *decoded = &live->decoded;
     bool is_int_0x80 =
         decoded->mnemonic == X86_INT && (uint8_t)decoded->operands[0].value == LINUX_VECTOR;
-    if (execution->machine->bits == 16 || (!is_int_0x80 && decoded->mnemonic != X86_SYSCALL))
+    bool is_on_linux = execution->machine->bits > 16 && !is_on_windows(execution);
+    if (!is_on_linux || (!is_int_0x80 && decoded->mnemonic != X86_SYSCALL))
         return false;
     uint32_t number = (uint32_t)live->cpu.general[REG_AX];
     *call = (DescribedCall){.kind = is_int_0x80 ? CALL_INT_0X80 : CALL_SYSCALL};
@@ -231,7 +233,8 @@ Text show_call_result(Execution *execution, const DescribedCall *call) {
         return TEXT("");
     if (is_floating_type(call->result))
         return show_float_result(execution, call->result);
-    unsigned size = size_of_type(call->result, word_size);
+    bool is_32_bit_long = call->result == TYPE_LONG && is_on_windows(execution);
+    unsigned size = size_of_type(is_32_bit_long ? TYPE_INT : call->result, word_size);
     if (size > word_size)
         value |= cpu->general[REG_DX] << 32;
     return show_typed(execution, call->result, value, size);

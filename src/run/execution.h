@@ -3,18 +3,26 @@
 #define RUN_EXECUTION_H
 
 #include "frame/abi/convention.h"
+#include "object/coff/unwind.h"
 #include "object/dwarf/read_frames.h"
-#include "object/elf/image.h"
 #include "run/operands.h"
 #include "run/program.h"
+
+typedef struct ModuleSymbol {
+    Text name;
+    uint64_t address, size;
+    bool is_function;
+} ModuleSymbol;
 
 /* The program itself, or a shared library that it has loaded. */
 typedef struct LoadedModule {
     uint64_t start; /* of its first region */
-    uint64_t bias;
     Text name;
-    const ElfImage *image;    /* NULL if it cannot be read */
-    const FrameTable *frames; /* NULL if it has none */
+    uint64_t uncalled_entry; /* where it starts with no caller to return to, or NO_ADDRESS */
+    VECTOR(ModuleSymbol) symbols;
+    /* Its unwind tables are in one of these, if it has any. */
+    const FrameTable *frames;
+    const PeImage *pe;
 } LoadedModule;
 
 typedef struct Execution {
@@ -44,6 +52,15 @@ const MemoryRegion *region_at(const Execution *execution, uint64_t address);
 const LoadedModule *module_at(Execution *execution, uint64_t address);
 
 void list_regions(Execution *execution);
+
+/* What loading has added to the addresses of the program's own file. */
+uint64_t bias_of_program(const Execution *execution, Span image, uint64_t flat_bias);
+
+bool has_unwind_table(Execution *execution, uint64_t address);
+
+static inline bool is_on_windows(const Execution *execution) {
+    return target_of(execution->program->placed->format)->system == SYSTEM_WINDOWS;
+}
 
 /* Of the function that `address` is in, in the program or in a library; or empty. */
 Text function_name_at(Execution *execution, uint64_t address);

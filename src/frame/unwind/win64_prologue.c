@@ -3,29 +3,11 @@
  *
  *     pushes | allocations | the setting of the frame register | saves into the allocated space
  *
- * A save is an offset upwards from the base: the stack pointer after the last allocation.
- *
- * A code takes one slot of 16 bits, and its operand none, one or two more:
- *
- *     where its instruction ends: 8 | operation: 4 | a register or a small size: 4 */
+ * A save is an offset upwards from the base: the stack pointer after the last allocation. */
 #include "frame/unwind/win64.h"
+#include "object/coff/unwind_records.h"
 
-typedef enum UnwindOperation {
-    UWOP_PUSH_NONVOL,
-    UWOP_ALLOC_LARGE,
-    UWOP_ALLOC_SMALL,
-    UWOP_SET_FPREG,
-    UWOP_SAVE_NONVOL,
-    UWOP_SAVE_NONVOL_FAR,
-    UWOP_SAVE_XMM128 = 8,
-    UWOP_SAVE_XMM128_FAR,
-} UnwindOperation;
-
-/* The bytes that start an UNWIND_INFO. */
-enum { INFO_VERSION_AND_FLAGS, INFO_PROLOGUE_SIZE, INFO_SLOT_COUNT, INFO_FRAME, INFO_HEADER_SIZE };
-enum { UNWIND_INFO_VERSION = 1, UNW_FLAG_CHAININFO = 4, FLAGS_SHIFT = 3 };
-
-enum { FRAME_UNIT = 16, LARGEST_FRAME_OFFSET = 240, LARGEST_SMALL_ALLOCATION = 128 };
+enum { LARGEST_FRAME_OFFSET = 240, LARGEST_SMALL_ALLOCATION = 128 };
 enum { MOST_SLOTS_FOR_A_SHAPE = 64 };
 
 /* Shapes */
@@ -83,7 +65,6 @@ static void add_code(Prologue *prologue, UnwindOperation operation, unsigned det
 }
 
 static void add_allocation(Prologue *prologue, uint32_t size) {
-    enum { SIZE_IN_WORDS, SIZE_IN_BYTES };
     if (size > STACK_WORD * UINT16_MAX) {
         add_long_operand(prologue, size);
         add_code(prologue, UWOP_ALLOC_LARGE, SIZE_IN_BYTES);

@@ -79,8 +79,7 @@ static Text text_at(const PeImage *image, uint64_t address) {
     return coff_padded_text(bytes_at(image, address, 1));
 }
 
-/* An empty array need not be anywhere. */
-static const void *records_at(const PeImage *image, uint64_t address, uint64_t count, size_t size) {
+const void *pe_records_at(const PeImage *image, uint64_t address, uint64_t count, size_t size) {
     return count > 0 ? bytes_at(image, address, count * size).data : NULL;
 }
 
@@ -101,14 +100,15 @@ PeExports pe_read_exports(const PeImage *image) {
     uint32_t start = image->directories[PE_EXPORTS].address;
     if (start == 0)
         return (PeExports){.dll = TEXT("")};
-    const PeExportHeader *header = records_at(image, start, 1, sizeof *header);
+    const PeExportHeader *header = pe_records_at(image, start, 1, sizeof *header);
     PeExports exports = {.dll = text_at(image, from_le32(header->dll_name))};
     uint32_t first_ordinal = from_le32(header->first_ordinal);
     uint32_t count = from_le32(header->address_count);
     uint32_t name_count = from_le32(header->name_count);
-    const Le32 *addresses = records_at(image, from_le32(header->addresses), count, sizeof(Le32));
-    const Le32 *names = records_at(image, from_le32(header->names), name_count, sizeof(Le32));
-    const Le16 *indices = records_at(image, from_le32(header->indices), name_count, sizeof(Le16));
+    const Le32 *addresses = pe_records_at(image, from_le32(header->addresses), count, sizeof(Le32));
+    const Le32 *names = pe_records_at(image, from_le32(header->names), name_count, sizeof(Le32));
+    const Le16 *indices =
+        pe_records_at(image, from_le32(header->indices), name_count, sizeof(Le16));
 
     bool *is_named = ARENA_ARRAY(&job->arena, bool, count);
     for (uint32_t i = 0; i < name_count; i++) {
@@ -167,7 +167,7 @@ PeImportSlots pe_read_imports(const PeImage *image) {
     if (start == 0)
         return slots;
     for (uint64_t address = start;; address += sizeof(PeImportDescriptor)) {
-        const PeImportDescriptor *descriptor = records_at(image, address, 1, sizeof *descriptor);
+        const PeImportDescriptor *descriptor = pe_records_at(image, address, 1, sizeof *descriptor);
         if (from_le32(descriptor->dll_name) == 0)
             return slots;
         read_imports_from(image, descriptor, &slots);

@@ -44,6 +44,9 @@ PeImage *pe_read_image(Job *job, Span contents, const char *path);
 PeExports pe_read_exports(const PeImage *image);
 PeImportSlots pe_read_imports(const PeImage *image);
 
+/* An array in the file. An empty one need not be anywhere, and is NULL. */
+const void *pe_records_at(const PeImage *image, uint64_t address, uint64_t count, size_t size);
+
 /* The section that an address is in, or NULL. */
 const CoffSection *pe_section_at(const PeImage *image, uint64_t address);
 

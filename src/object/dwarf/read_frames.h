@@ -4,6 +4,7 @@
 
 #include "base/bytes.h"
 #include "object/dwarf/registers.h"
+#include "object/unwinding.h"
 
 typedef struct FrameTable FrameTable;
 
@@ -12,23 +13,11 @@ FrameTable *dwarf_read_frames(Job *job, Span section, uint64_t address, unsigned
 
 bool dwarf_has_frame(const FrameTable *table, uint64_t address);
 
-/* Reads as many bytes as a pointer has. */
-typedef struct WordReader {
-    void *context;
-    bool (*read)(void *context, uint64_t address, uint64_t *word);
-} WordReader;
-
 typedef struct UnwoundRegisters {
     uint64_t values[DWARF_REGISTER_COUNT]; /* by DWARF's numbers */
     bool is_known[DWARF_REGISTER_COUNT];
     bool was_interrupted; /* by a signal, so the return address is not that of a call */
 } UnwoundRegisters;
-
-typedef enum UnwindOutcome {
-    UNWOUND,
-    UNWIND_OUTERMOST, /* the function has no caller */
-    UNWIND_UNKNOWN,
-} UnwindOutcome;
 
 /* Turns the registers at the instruction at `address` into the caller's. Those that the table says
  * nothing of are left as they were. */

@@ -42,29 +42,56 @@ static bool read_stack_word(void *machine, uint64_t address, uint64_t *word) {
     return machine_read_word(machine, address, word);
 }
 
-static UnwindOutcome unwind_by_table(Execution *execution, CallFrame *frame) {
-    Machine *machine = execution->machine;
-    const LoadedModule *module = module_at(execution, frame_address(frame));
-    if (!module || !module->frames)
-        return UNWIND_UNKNOWN;
+/* Each of these turns a frame into its caller's. */
+
+static UnwindOutcome unwind_by_dwarf(Machine *machine, const FrameTable *table, CallFrame *frame) {
     const DwarfNumbering *numbering = dwarf_numbering(machine->bits);
     UnwoundRegisters registers = {0};
     for (Reg reg = 0; reg < numbering->general_count; reg++) {
         registers.values[numbering->general[reg]] = frame->cpu.general[reg];
         registers.is_known[numbering->general[reg]] = has_reg(frame->known, reg);
     }
-    UnwindOutcome outcome = dwarf_unwind(module->frames, frame_address(frame),
+    UnwindOutcome outcome = dwarf_unwind(table, frame_address(frame),
                                          (WordReader){machine, read_stack_word}, &registers);
+    frame->is_at_call = !registers.was_interrupted;
+    frame->cpu.ip = registers.values[numbering->return_address];
+    frame->known = 0;
+    for (Reg reg = 0; reg < numbering->general_count; reg++) {
+        frame->cpu.general[reg] = registers.values[numbering->general[reg]];
+        if (registers.is_known[numbering->general[reg]])
+            frame->known |= reg_bit(reg);
+    }
+    return outcome;
+}
+
+/* These tables do not describe epilogues. The only part of one that goes wrong is its `ret`. */
+static UnwindOutcome unwind_by_pdata(Machine *machine, const LoadedModule *module,
+                                     CallFrame *frame) {
+    X86Decoded decoded;
+    if (!frame->is_at_call && machine_decode(machine, frame->cpu.ip, &decoded) &&
+        x86_flow_of(&decoded) == X86_FLOW_RETURN)
+        return UNWIND_UNKNOWN;
+    PeRegisters registers = {.known = (uint32_t)(frame->known & GENERAL_REGS)};
+    memcpy(registers.general, frame->cpu.general, sizeof registers.general);
+    UnwindOutcome outcome = pe_unwind(module->pe, frame_address(frame) - module->start,
+                                      (WordReader){machine, read_stack_word}, &registers);
+    memcpy(frame->cpu.general, registers.general, sizeof registers.general);
+    frame->cpu.ip = registers.return_address;
+    frame->known = registers.known;
+    frame->is_at_call = true;
+    return outcome;
+}
+
+static UnwindOutcome unwind_by_table(Execution *execution, CallFrame *frame) {
+    const LoadedModule *module = module_at(execution, frame_address(frame));
+    CallFrame caller = *frame;
+    UnwindOutcome outcome = UNWIND_UNKNOWN;
+    if (module && module->frames)
+        outcome = unwind_by_dwarf(execution->machine, module->frames, &caller);
+    else if (module && module->pe)
+        outcome = unwind_by_pdata(execution->machine, module, &caller);
     if (outcome != UNWOUND)
         return outcome;
-
-    CallFrame caller = {frame->cpu, .is_at_call = !registers.was_interrupted};
-    caller.cpu.ip = registers.values[numbering->return_address];
-    for (Reg reg = 0; reg < numbering->general_count; reg++) {
-        caller.cpu.general[reg] = registers.values[numbering->general[reg]];
-        if (registers.is_known[numbering->general[reg]])
-            caller.known |= reg_bit(reg);
-    }
     if (caller.is_at_call)
         caller.known &= execution->convention->preserved | reg_bit(REG_SP);
     bool moves_up = linear_sp(&caller.cpu) > linear_sp(&frame->cpu) || !caller.is_at_call;
@@ -78,7 +105,7 @@ static UnwindOutcome unwind_by_table(Execution *execution, CallFrame *frame) {
 
 bool is_entry_point(Execution *execution, const ProgramSymbol *function) {
     const LoadedModule *module = function ? module_at(execution, function->address) : NULL;
-    return module && module->image && module->bias + module->image->entry == function->address;
+    return module && module->uncalled_entry == function->address;
 }
 
 static bool may_have_called(const Execution *execution, const CallSiteFound *call,

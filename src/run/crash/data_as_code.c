@@ -45,7 +45,9 @@ static bool explain_running_off_end(CrashScene *scene, uint64_t address) {
     set_headline(scene, "it ran past the end of its code, after this line");
     X86Decoded decoded;
     machine_decode(scene->machine, last->address, &decoded);
-    if (x86_flow_of(&decoded) == X86_FLOW_SYSTEM)
+    if (is_on_windows(scene->execution))
+        add_note(scene, "end a function with 'ret', or the whole program by calling ExitProcess");
+    else if (x86_flow_of(&decoded) == X86_FLOW_SYSTEM)
         add_note(scene, "the program goes on after any system call but exit, which is number %s",
                  decoded.mnemonic == X86_SYSCALL ? "60 for 'syscall'" : "1 for 'int 0x80'");
     else

@@ -11,6 +11,10 @@ enum { REACH_BELOW_POINTER = 8192 };
 static const MemoryRegion *overflowed_stack(const CrashScene *scene) {
     uint64_t address = scene->signal.address;
     uint64_t pointer = linear_sp(scene->machine->cpu);
+    if (scene->signal.kind == CRASH_STACK_FULL)
+        return region_at(scene->execution, address);
+    if (scene->signal.kind != CRASH_UNMAPPED && scene->signal.kind != CRASH_FORBIDDEN)
+        return NULL;
     if (address + REACH_BELOW_POINTER < pointer || can_access(scene, address, false))
         return NULL;
     FOR_EACH (const MemoryRegion, region, &scene->execution->regions) {
@@ -42,8 +46,6 @@ static void explain_recursion(CrashScene *scene, const Backtrace *backtrace) {
 
 bool explain_stack_overflow(CrashScene *scene) {
     enum { FEWEST_RECURSIVE_CALLS = 100, MEBIBYTE = 1 << 20 };
-    if (scene->signal.kind != CRASH_UNMAPPED && scene->signal.kind != CRASH_FORBIDDEN)
-        return false;
     const MemoryRegion *stack = overflowed_stack(scene);
     if (!stack)
         return false;
@@ -59,7 +61,9 @@ bool explain_stack_overflow(CrashScene *scene) {
         explain_recursion(scene, &backtrace);
     else if (pointer + REACH_BELOW_POINTER < stack->start)
         add_note_at(scene, growth ? growth->address : NO_ADDRESS,
-                    "the frame is larger than the stack may be; put a large array in .bss");
+                    "the frame is larger than %s; put a large array in .bss",
+                    is_on_windows(scene->execution) ? "the page by which Windows grows a stack"
+                                                    : "the stack may be");
     else
         add_note(scene, "a loop puts more on the stack than it takes off");
     return true;

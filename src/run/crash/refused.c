@@ -1,17 +1,24 @@
 /* The processor has refused an instruction for what it is, rather than for its operands. */
 #include "run/crash/scene.h"
 
+static const char *system_name(const CrashScene *scene) {
+    return is_on_windows(scene->execution) ? "Windows" : "Linux";
+}
+
 static void explain_interrupt(CrashScene *scene, uint8_t vector) {
     enum { FIRST_BIOS_VECTOR = 0x10, FIRST_DOS_VECTOR = 0x20, LAST_DOS_VECTOR = 0x33 };
     enum { DECIMAL_80 = 80 };
-    set_headline(scene, "Linux does not answer 'int 0x%x'", vector);
-    if (vector == DECIMAL_80)
+    set_headline(scene, "%s does not answer 'int 0x%x'", system_name(scene), vector);
+    bool is_windows = is_on_windows(scene->execution);
+    if (vector == DECIMAL_80 && !is_windows)
         add_note(scene, "the number is hexadecimal: write 'int 0x80'");
     else if (vector >= FIRST_BIOS_VECTOR && vector <= LAST_DOS_VECTOR)
         add_note(scene,
                  "that is a service of %s; a 16-bit program that starts with 'org 100h' can "
                  "use it",
                  vector < FIRST_DOS_VECTOR ? "the BIOS" : "DOS");
+    else if (is_windows)
+        add_note(scene, "a Windows program calls functions such as WriteFile and ExitProcess");
     else
         add_note(scene, "system calls are made with '%s'",
                  scene->machine->bits == 64 ? "syscall" : "int 0x80");
@@ -23,7 +30,7 @@ static void explain_protected(CrashScene *scene, const X86Decoded *decoded, cons
         explain_interrupt(scene, (uint8_t)first->value);
     } else if (x86_registers[first->reg].class == X86_CLASS_SEGMENT) {
         set_headline(scene, "the processor refused this value for %s", register_text(first->reg));
-        add_note(scene, "a Linux program leaves the segment registers alone");
+        add_note(scene, "a %s program leaves the segment registers alone", system_name(scene));
     } else if (x86_flow_of(decoded) != X86_FLOW_NEXT) {
         set_headline(scene, "the processor refused the target of this '%s'", mnemonic);
     } else {
@@ -32,7 +39,9 @@ static void explain_protected(CrashScene *scene, const X86Decoded *decoded, cons
                      "in this way",
                      mnemonic);
         if (decoded->mnemonic == X86_HLT)
-            add_note(scene, "to end, a program returns from main or makes the exit system call");
+            add_note(scene, "to end, a program returns from main or %s",
+                     is_on_windows(scene->execution) ? "calls ExitProcess"
+                                                     : "makes the exit system call");
     }
 }
 

@@ -95,11 +95,6 @@ static void consult_checker(const CrashScene *scene, ReturnSuspects *suspects) {
     }
 }
 
-static bool has_unwind_table(CrashScene *scene, uint64_t address) {
-    const LoadedModule *module = module_at(scene->execution, address);
-    return module && module->frames && dwarf_has_frame(module->frames, address);
-}
-
 /* Each `ret` that would have left the stack pointer where it is, and the program where it is. */
 static ReturnSuspects find_suspects(CrashScene *scene) {
     Machine *machine = scene->machine;
@@ -115,7 +110,7 @@ static ReturnSuspects find_suspects(CrashScene *scene) {
             .address = instruction->address,
             .slot = linear_sp(machine->cpu) - popped - machine_word_size(machine),
             .function = program_function_at(scene->program, instruction->address),
-            .is_unproved = !has_unwind_table(scene, instruction->address),
+            .is_unproved = !has_unwind_table(scene->execution, instruction->address),
         };
         uint64_t word;
         if (machine_read_word(machine, suspect.slot, &word) && word == linear_ip(machine->cpu))
@@ -201,7 +196,7 @@ void explain_return(CrashScene *scene, uint64_t taken, uint64_t target) {
                  TEXT_ARGS(name));
         return;
     }
-    bool is_balanced = has_unwind_table(scene, scene->blamed);
+    bool is_balanced = has_unwind_table(scene->execution, scene->blamed);
     uint64_t slot = is_balanced ? NO_ADDRESS : find_return_slot(scene, taken, function);
     if (slot != NO_ADDRESS) {
         explain_misplaced_slot(scene, taken, slot, name);
@@ -216,6 +211,10 @@ void explain_return(CrashScene *scene, uint64_t taken, uint64_t target) {
              "the return address of '%.*s' has been overwritten with %s; look for a store "
              "past the end of a buffer on the stack",
              TEXT_ARGS(name), text.data);
+    if (execution->convention && execution->convention->shadow_size > 0)
+        add_note(scene,
+                 "a function that it calls may write to the %u bytes above %s, so leave those free",
+                 execution->convention->shadow_size, stack_pointer_text(scene));
 }
 
 bool explain_past_return(CrashScene *scene, bool needs_imbalance) {
