@@ -133,6 +133,9 @@ typedef struct AsmLink {
     AsmPeOptions pe;
     AsmOutput output;
     AsmOutput map;
+    /* If set, this takes the place of `output.path` should the output turn out to be for Windows.
+     */
+    const char *windows_output_path;
 } AsmLink;
 
 AsmStatus asm_link(const AsmHost *host, const AsmLink *link);

@@ -68,7 +68,7 @@ static const char *advice_on_entry(const Symbol *entry) {
     return text_equal(entry->name, TEXT("_main")) ? "rename '_main' to 'main', and " : "";
 }
 
-/* The numbers of macOS's system calls */
+/* The numbers of system calls */
 
 enum { MACOS_CALL_CLASS = 0x2000000, MACOS_CALL_LIMIT = MACOS_CALL_CLASS + 0x1000 };
 
@@ -90,8 +90,9 @@ static const SourceLine *next_syscall(const Object *object, SectionId id, uint64
     }
 }
 
-/* The number that the lines before a `syscall` put in rax, or -1 if they do not show it. */
-static int64_t call_number_at(const Object *object, const SourceLine *call) {
+/* The last of the straight run of lines before a `syscall` that writes to the register, or NULL. */
+static const SourceLine *line_that_sets(const Object *object, const SourceLine *call,
+                                        unsigned number) {
     size_t reach = MIN((size_t)(call - object->lines.items), MOST_LINES_BEFORE_SYSCALL);
     for (size_t back = 1; back <= reach; back++) {
         const SourceLine *line = call - back;
@@ -99,11 +100,20 @@ static int64_t call_number_at(const Object *object, const SourceLine *call) {
         if (line->section != call->section || line->bits != 64 ||
             !decode_at(object, line->section, line->offset, 64, &decoded) ||
             x86_flow_of(&decoded) != X86_FLOW_NEXT)
-            return -1;
-        if (includes_register(x86_written_registers(&decoded), X86_NUMBER_AX))
-            return constant_of(&decoded, X86_MOV, X86_NUMBER_AX);
+            break;
+        if (includes_register(x86_written_registers(&decoded), number))
+            return line;
     }
-    return -1;
+    return NULL;
+}
+
+/* The number that those lines put in rax, or -1 if they do not show it. */
+static int64_t call_number_at(const Object *object, const SourceLine *call) {
+    const SourceLine *line = line_that_sets(object, call, X86_NUMBER_AX);
+    X86Decoded decoded;
+    if (!line || !decode_at(object, line->section, line->offset, 64, &decoded))
+        return -1;
+    return constant_of(&decoded, X86_MOV, X86_NUMBER_AX);
 }
 
 /* A program that has other numbers too may choose between them as it runs. */
@@ -129,6 +139,23 @@ static ForeignSign sign_in_call_numbers(Job *job, const Object *object, const Sy
                               "(0x2000004) and 60 for exit (0x2000001)",
                               advice_on_entry(entry));
     return (ForeignSign){FOREIGN_MACOS, first->file, first->line, reason.data, change.data};
+}
+
+/* Windows has `syscall` too, but its calls take their first argument in r10. */
+static bool is_linux_exit(const Object *object, const SourceLine *call) {
+    enum { EXIT = 60, EXIT_GROUP = 231, NUMBER_R10 = 10 };
+    int64_t number = call_number_at(object, call);
+    return (number == EXIT || number == EXIT_GROUP) && !line_that_sets(object, call, NUMBER_R10);
+}
+
+static ForeignSign sign_of_linux_exit(const Object *object, const Symbol *entry) {
+    uint64_t offset = 0;
+    const SourceLine *line = next_syscall(object, entry->section, &offset);
+    for (; line; line = next_syscall(object, entry->section, &offset))
+        if (is_linux_exit(object, line))
+            return (ForeignSign){FOREIGN_LINUX, line->file, line->line,
+                                 .reason = "it makes Linux's exit system call"};
+    return NO_FOREIGN_SIGN;
 }
 
 /* The opening */
@@ -244,12 +271,35 @@ static ForeignSign sign_of_bsd_call(Job *job, const Object *object, const Symbol
     return sign;
 }
 
+static ForeignSign sign_of_linux_call(Job *job, const Object *object, const Symbol *entry) {
+    Opening opening;
+    if (!read_opening(object, entry, &opening))
+        return NO_FOREIGN_SIGN;
+    ForeignSign sign = sign_at(object, entry->section, opening.end);
+    Text callee = callee_of(object, entry, &opening);
+    bool passes_in_rdi = target_of(object->format)->bits == 64 && takes_a_string(callee) &&
+                         includes_register(opening.written, X86_NUMBER_DI) &&
+                         !includes_register(opening.written, X86_NUMBER_CX);
+    if (passes_in_rdi)
+        sign.reason =
+            text_format(&job->arena, "it gives '%.*s' its first argument in rdi", TEXT_ARGS(callee))
+                .data;
+    else if (is_int_80(&opening.last))
+        sign.reason = "it uses 'int 0x80'";
+    sign.system = sign.reason ? FOREIGN_LINUX : FOREIGN_NONE;
+    return sign;
+}
+
 /* Verdicts */
 
 static ForeignSign sign_in_code(Job *job, const Object *object) {
     const Symbol *entry = find_entry(object);
     if (!entry || !section_is_code(&object->sections.items[entry->section]))
         return NO_FOREIGN_SIGN;
+    if (target_of(object->format)->system == SYSTEM_WINDOWS) {
+        ForeignSign in_call = sign_of_linux_call(job, object, entry);
+        return in_call.system != FOREIGN_NONE ? in_call : sign_of_linux_exit(object, entry);
+    }
     bool is_64_bit = target_of(object->format)->bits == 64;
     ForeignSign sign = NO_FOREIGN_SIGN;
     Opening opening;
@@ -272,13 +322,25 @@ static bool is_taken_for_linux(const Assembly *assembly) {
     return !assembly->request->source.format_name && assembly->target->system == SYSTEM_UNIX;
 }
 
+static void advise_on_linux_program(const Assembly *assembly) {
+    unsigned bits = assembly->target->bits;
+    report(assembly->job, ASM_NOTE, NULL,
+           "link it with 'asm link -f %s', and run that on Linux or in WSL",
+           target_sibling(target_of(ASM_FORMAT_ELF64), bits)->name);
+    report(assembly->job, ASM_NOTE, NULL, "for Windows, call functions such as %s",
+           bits == 64 ? "printf and ExitProcess, with their arguments in rcx, rdx, r8 and r9"
+                      : "_printf and _ExitProcess@4, with their arguments on the stack");
+}
+
 void refuse_foreign_code(const Assembly *assembly, AsmNames sources) {
-    if (!is_taken_for_linux(assembly))
+    if (assembly->request->source.format_name || assembly->target->system == SYSTEM_NONE)
         return;
     ForeignSign sign = sign_in_code(assembly->job, assembly->object);
     if (sign.system == FOREIGN_NONE)
         return;
     report_foreign_program(assembly->job, ASM_ERROR, &sign, sources);
+    if (sign.system == FOREIGN_LINUX)
+        advise_on_linux_program(assembly);
     job_abandon(assembly->job, ASM_FAILED);
 }
 

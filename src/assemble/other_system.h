@@ -1,4 +1,4 @@
-/* Names a program for macOS or Windows that has been assembled for Linux, for want of -f. */
+/* Names a program for one system that has been assembled for another, for want of -f. */
 #ifndef ASSEMBLE_OTHER_SYSTEM_H
 #define ASSEMBLE_OTHER_SYSTEM_H
 

@@ -1,9 +1,10 @@
 /* `asm link`: sources, objects and libraries in any order, with the C library added if it is
  * wanted. */
+#include "base/host/output.h"
 #include "base/host/path.h"
+#include "base/host/system.h"
 #include "cli/link_command.h"
 #include "cli/verbs.h"
-#include "object/target.h"
 
 static const char help[] =
     "Usage: asm link hello.asm -o hello            a program with main or _start\n"
@@ -27,24 +28,20 @@ static const char help[] =
     "\n"
     "Most of GNU ld's other options work too.\n";
 
-static bool is_windows_object(const AsmInput *input) {
-    if (input->kind != ASM_INPUT_FILE)
-        return false;
-    const Target *target = target_of_extension(text_of(path_extension(input->name)));
-    return target && target->system == SYSTEM_WINDOWS;
-}
-
-static bool is_for_windows(const AsmLink *link) {
-    for (size_t i = 0; i < link->input_count; i++)
-        if (is_windows_object(&link->inputs[i]))
-            return true;
-    return target_of(link->source.format)->system == SYSTEM_WINDOWS;
-}
-
-static const char *default_image_path(const AsmLink *link) {
-    if (!is_for_windows(link))
-        return "a.out";
-    return link->kind == ASM_IMAGE_SHARED ? "a.dll" : "a.exe";
+/* Windows runs only what has an extension, so there one is added, as its compilers add it. */
+static void name_output(Job *job, AsmLink *link) {
+    const char *path = link->output.path;
+    const char *extension = link->kind == ASM_IMAGE_SHARED ? "dll" : "exe";
+    if (!path) {
+        link->output.path = "a.out";
+        link->windows_output_path = text_format(&job->arena, "a.%s", extension).data;
+        return;
+    }
+    if (!host_is_windows() || *path_extension(path) != '\0')
+        return;
+    bool is_file = output_paths_collide(path, path); /* as no stream or device does */
+    if (is_file)
+        link->windows_output_path = text_format(&job->arena, "%s.%s", path, extension).data;
 }
 
 /* The name of a Windows output says what it is, where the options do not. */
@@ -66,8 +63,8 @@ int link_main(Job *job, Words words) {
     parse_link_command(job, &command, (OptionTable){0}, words);
     if (command.wants_help)
         return print_information(help);
-    if (!command.link.output.path)
-        command.link.output.path = default_image_path(&command.link);
+    default_to_host_format(&command.link);
+    name_output(job, &command.link);
     apply_output_name(&command.link);
     return run_link_command(job, &command);
 }

@@ -2,6 +2,8 @@
  * mean something to both must be settled here. */
 #include "cli/link_command.h"
 
+#include "base/host/path.h"
+#include "base/host/system.h"
 #include "base/host/threads.h"
 #include "cli/source_options.h"
 
@@ -62,6 +64,21 @@ void parse_link_command(Job *job, LinkCommand *command, OptionTable own, Words w
     options_parse(job, tables, COUNT_OF(tables), words);
     if (link->elf.is_static)
         make_all_static(link);
+}
+
+static bool can_only_be_elf(const AsmLink *link) {
+    Text extension = text_of(link->output.path ? path_extension(link->output.path) : "");
+    if (text_equal(extension, TEXT(".so")) || text_equal(extension, TEXT(".elf")))
+        return true;
+    for (size_t i = 0; i < link->input_count; i++)
+        if (link->inputs[i].kind == ASM_INPUT_SCRIPT)
+            return true;
+    return link->elf.is_flat || link->elf.section_start_count > 0;
+}
+
+void default_to_host_format(AsmLink *link) {
+    if (host_is_windows() && !link->source.format_name && !can_only_be_elf(link))
+        link->source.format = ASM_FORMAT_WIN64;
 }
 
 AsmHost link_command_host(LinkCommand *command) {

@@ -22,6 +22,9 @@ OptionTable link_option_table(LinkCommand *command);
 /* Reads the words of `asm link`, `asm run` or `asm trace`. `own` has any options of that verb's. */
 void parse_link_command(Job *job, LinkCommand *command, OptionTable own, Words words);
 
+/* On Windows, sources make a Windows program unless the options say otherwise. */
+void default_to_host_format(AsmLink *link);
+
 AsmHost link_command_host(LinkCommand *command);
 
 /* Returns the exit status. */

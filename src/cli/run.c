@@ -17,9 +17,9 @@ static const char run_help[] =
     "       asm run echo.asm -- one two        give the program arguments\n"
     "\n"
     "The exit status is the program's, or 1 if it could not be made. A crash is explained.\n"
-    "DOS programs and boot sectors run too. No file is written.\n"
+    "DOS programs and boot sectors run too. No file is left behind.\n"
     "\n"
-    "  -f FORMAT          elf64, elf32 or bin; by default, as the source shows\n"
+    "  -f FORMAT          elf64, elf32, win64, win32 or bin; by default, as the source shows\n"
     "  -I DIR             look for includes in DIR too\n"
     "  -D NAME[=TEXT]     define a macro; -U NAME undefines it; -P FILE includes a file\n"
     "  -l NAME, -L DIR    use libNAME; look for libraries in DIR too\n"
@@ -90,6 +90,7 @@ static int run_command(Job *job, LinkCommand *command, Words arguments, const As
         usage_error(job, "'asm %s' writes no file; use 'asm link' for that", verb);
     if (command->link.input_count == 0)
         usage_error(job, "there is nothing to %s; --help shows how", verb);
+    default_to_host_format(&command->link);
     AsmRun run = {command->link, arguments, trace, .owns_process = true};
     AsmHost host = link_command_host(command);
     AsmRunResult result = {0};

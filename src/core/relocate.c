@@ -116,14 +116,22 @@ static const RelocationModifier *find_modifier(const Target *target, Text name) 
     return NULL;
 }
 
+static COLD bool refuse_modifier(const Core *core, Columns columns, Text name) {
+    const Target *target = core->options.target;
+    const Target *elf = target_sibling(target_of(ASM_FORMAT_ELF64), target->bits);
+    bool is_elfs = elf && find_modifier(elf, name);
+    return error_at(core->unit, columns, "'wrt %.*s' means nothing in the %s format%s%s",
+                    TEXT_ARGS(name), target->name, is_elfs ? "; it is for Linux, with -f " : "",
+                    is_elfs ? elf->name : "");
+}
+
 static bool apply_modifier(Core *core, Reference *reference, const Value *value, Postfix code) {
     Unit *unit = core->unit;
     Columns columns = reference->field.columns;
     Text name = unit_text(unit, value->modifier);
     const RelocationModifier *modifier = find_modifier(core->options.target, name);
     if (!modifier)
-        return error_at(unit, columns, "'wrt %.*s' means nothing in the %s format", TEXT_ARGS(name),
-                        core->options.target->name);
+        return refuse_modifier(core, columns, name);
     bool is_relative = reference->kind == RELOCATE_RELATIVE;
     uint8_t kind = is_relative ? modifier->if_relative : modifier->if_absolute;
     if (kind == MODIFIER_NOT_ALLOWED)

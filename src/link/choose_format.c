@@ -35,11 +35,22 @@ static const Backend *backend_for(const Target *target) {
     }
 }
 
+/* As when `asm hello.asm -o hello.o` is followed by `asm link hello.o -o hello.exe`. */
+static void note_unexpected_system(const Linker *linker) {
+    const Target *expected = target_of(linker->options->source.format);
+    if (expected->system != SYSTEM_WINDOWS || linker->target->system != SYSTEM_UNIX)
+        return;
+    report(linker->job, ASM_NOTE, linker->format_origin,
+           "this is %s code, so the output is for Linux; for Windows, assemble it with -f %s",
+           linker->target->description, target_sibling(expected, linker->target->bits)->name);
+}
+
 void choose_link_format(Linker *linker) {
     bool is_named = linker->options->source.format_name != NULL;
     linker->format = linker->options->source.format;
     if (!is_named)
         take_format_from_inputs(linker);
+    settle_outputs(linker);
     linker->backend = backend_for(target_of(linker->format));
     bool needs_no_link =
         linker->flat && linker->format == ASM_FORMAT_BIN && linker->options->input_count == 1;
@@ -50,4 +61,6 @@ void choose_link_format(Linker *linker) {
      * end. */
     assemble_sources(linker, !is_named && !linker->format_origin);
     linker->target = target_of(linker->format);
+    if (linker->format_origin && !linker->flat)
+        note_unexpected_system(linker);
 }

@@ -56,12 +56,23 @@ static void note_output(Linker *linker, const AsmOutput *output) {
 void start_input_files(Linker *linker) {
     const AsmLink *options = linker->options;
     linker->paths = atoms_new(linker->job, options->input_count);
-    note_output(linker, &options->output);
-    note_output(linker, &options->map);
     for (size_t i = 0; i < options->input_count; i++)
         if (options->inputs[i].contents.data)
             take_input_in_memory(linker, &options->inputs[i]);
-    if (outputs_collide(&options->output, &options->map))
+}
+
+void settle_outputs(Linker *linker) {
+    const AsmLink *options = linker->options;
+    linker->output = options->output;
+    if (options->windows_output_path && target_of(linker->format)->system == SYSTEM_WINDOWS)
+        linker->output.path = options->windows_output_path;
+    note_output(linker, &linker->output);
+    note_output(linker, &options->map);
+    if (outputs_collide(&linker->output, &options->map))
         report_fatal(linker->job, NULL, "the map '%s' is also the output; choose another name",
                      options->map.path);
+    /* Some inputs have been read already, to find the format. */
+    FOR_EACH (KnownFile *, known, &linker->files)
+        if (*known && (*known)->file.contents.data)
+            refuse_if_output(linker, (*known)->path, (*known)->file.id);
 }

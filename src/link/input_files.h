@@ -7,6 +7,9 @@
 /* Notes which files are the outputs, and takes in the inputs that the caller holds in memory. */
 void start_input_files(Linker *linker);
 
+/* Once it is known which system the link is for. */
+void settle_outputs(Linker *linker);
+
 /* Reads a file once however often it is asked for. Abandons the job if it cannot be read, or if the
  * link would overwrite it. */
 KnownFile *read_input(Linker *linker, const char *path);

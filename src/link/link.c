@@ -65,7 +65,7 @@ static void emit(Linker *linker) {
         write_map(linker);
     Span image = {linker->image, linker->image_size};
     FileKind kind = linker->options->gnu_rules ? FILE_NEW_EXECUTABLE : FILE_EXECUTABLE;
-    output_write(linker->job, &linker->options->output, &image, 1, kind);
+    output_write(linker->job, &linker->output, &image, 1, kind);
 }
 
 static void link_inputs(Linker *linker) {

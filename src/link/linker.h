@@ -181,6 +181,7 @@ typedef struct Linker {
     AsmFormat format;
     const Target *target;      /* of `format` */
     const char *format_origin; /* the file that decided it, or NULL */
+    AsmOutput output;          /* as it is named for that format */
     unsigned word_size;        /* of an address */
 
     VECTOR(const char *) folders; /* to look for libraries in */

@@ -106,6 +106,7 @@ const char *windows_link_command(Job *job, AsmNames sources) {
 void report_foreign_program(Job *job, AsmSeverity severity, const ForeignSign *sign,
                             AsmNames sources) {
     static const char names[][24] = {
+        [FOREIGN_LINUX] = "Linux",
         [FOREIGN_MACOS] = "macOS",
         [FOREIGN_WINDOWS] = "Windows",
         [FOREIGN_MACOS_OR_WINDOWS] = "macOS or 32-bit Windows",
@@ -113,6 +114,8 @@ void report_foreign_program(Job *job, AsmSeverity severity, const ForeignSign *s
     Text message =
         text_format(&job->arena, "this is a %s program: %s", names[sign->system], sign->reason);
     diagnose(job, &(AsmDiagnostic){severity, message.data, .file = sign->file, .line = sign->line});
+    if (sign->system == FOREIGN_LINUX)
+        return;
     if (sign->system != FOREIGN_MACOS)
         report(job, ASM_NOTE, NULL, "link it with '%s', and run that on Windows or with Wine",
                windows_link_command(job, sources));

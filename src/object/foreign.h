@@ -1,4 +1,4 @@
-/* Programs for macOS and Windows, given to us as if they were for Linux: the names that give them
+/* Programs for one system, given to us as if they were for another: the names that give them
  * away, and what to tell their user. Both the assembler and the linker meet them. */
 #ifndef OBJECT_FOREIGN_H
 #define OBJECT_FOREIGN_H
@@ -8,6 +8,7 @@
 
 typedef enum ForeignSystem {
     FOREIGN_NONE,
+    FOREIGN_LINUX,
     FOREIGN_MACOS,
     FOREIGN_WINDOWS,
     FOREIGN_MACOS_OR_WINDOWS,
@@ -42,7 +43,7 @@ ForeignSign surer_foreign_sign(ForeignSign first, ForeignSign second);
 /* The command that links `sources` for Windows. There may be none, if only objects are known. */
 const char *windows_link_command(Job *job, AsmNames sources);
 
-/* Names the system, and says in notes how to run the program. */
+/* Names the system, and unless that is Linux, says in notes how to run the program. */
 COLD void report_foreign_program(Job *job, AsmSeverity severity, const ForeignSign *sign,
                                  AsmNames sources);
 

@@ -81,7 +81,10 @@ static AsmRunResult run_in_real_mode(const Launcher *launcher) {
 /* As a process */
 
 static _Noreturn void refuse_to_start(const Launcher *launcher) {
-    const char *reason = errno == ENOENT ? "its loader is not installed" : strerror(errno);
+    const char *reason = strerror(errno);
+    if (errno == ENOENT)
+        reason = host_is_windows() ? "a DLL that it uses is missing, or lacks one of its functions"
+                                   : "its loader is not installed";
     report_fatal(launcher->job, NULL, "cannot run '%s': %s", launcher->name, reason);
 }
 
@@ -138,8 +141,9 @@ static AsmRunResult run_as_process(const Launcher *launcher) {
     const Target *target = target_of(launcher->program->format);
     if (!can_run_natively(launcher->program->format))
         report_fatal(launcher->job, NULL,
-                     "a program in %s format cannot run on %s; 'asm link' writes it to a file",
-                     target->name, host_description());
+                     "a %u-bit x86 program for %s cannot run on %s; 'asm link' writes it to a file",
+                     target->bits, target->system == SYSTEM_WINDOWS ? "Windows" : "Linux",
+                     host_description());
     if (request->owns_process && !request->trace)
         hand_over_if_supervised(launcher);
     DebuggeeLaunch launch = {launcher->program->image, launcher->arguments,

@@ -4,7 +4,7 @@
 need cc
 
 compile=(cc -std=c11 -D_GNU_SOURCE -I"$ROOT/src" -I"$ROOT/include" -Werror -fsyntax-only)
-mapfile -t headers < <(find "$ROOT/src" -name '*.h' -not -path '*/host/windows/*' | sort)
+mapfile -t headers < <(find "$ROOT/src" -name '*.h' -not -path '*/host/windows*/*' | sort)
 ((${#headers[@]} > 100)) || fail "only ${#headers[@]} headers were found"
 
 printf '#include "%s"\n' "${headers[@]}" >all.c

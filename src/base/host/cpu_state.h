@@ -4,7 +4,7 @@
 
 #include <stdint.h>
 
-enum { CPU_GENERAL_COUNT = 16 };
+enum { CPU_GENERAL_COUNT = 16, CPU_STACK_POINTER = 4 };
 
 /* In the order of their numbers in the encoding. */
 typedef enum CpuSegment {

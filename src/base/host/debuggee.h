@@ -51,7 +51,7 @@ typedef enum CrashKind {
     CRASH_UNMAPPED,   /* there is no memory at the address */
     CRASH_FORBIDDEN,  /* there is, but not for that use */
     CRASH_PROTECTION, /* the processor's general refusal, which gives no address */
-    CRASH_STACK_FULL, /* only Windows tells this apart; the address is in the last page */
+    CRASH_STACK_FULL, /* only Windows tells this apart from CRASH_UNMAPPED */
     CRASH_DIVIDE,
     CRASH_FLOATING,
     CRASH_INSTRUCTION,

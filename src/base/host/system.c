@@ -1,6 +1,8 @@
 /* Names the system and the processor by the macros that the compiler defines for them. */
 #include "base/host/system.h"
 
+#include <string.h>
+
 #if defined(_WIN32)
 #define HOST_SYSTEM_NAME "Windows"
 #elif defined(__APPLE__)
@@ -37,4 +39,8 @@
 
 const char *host_description(void) {
     return HOST_SYSTEM_NAME " on " HOST_PROCESSOR_NAME;
+}
+
+bool host_is_windows(void) {
+    return strcmp(HOST_SYSTEM_NAME, "Windows") == 0;
 }

@@ -31,7 +31,7 @@ static void add_definition(ElfLink *elf, Bytes *table, Text name, size_t number)
 
 /* The first stands for the file itself. */
 static void build_definitions(ElfLink *elf) {
-    const char *path = elf->linker->options->output.path;
+    const char *path = elf->linker->output.path;
     const char *own_name =
         elf->options->soname ? elf->options->soname : path_name(path ? path : "");
     Bytes table = {0};

@@ -32,7 +32,7 @@ typedef struct ExportTable {
 } ExportTable;
 
 Text pe_output_name(const PeLink *pe) {
-    const char *path = pe->linker->options->output.path;
+    const char *path = pe->linker->output.path;
     return text_of(path ? path_name(path) : "a.out");
 }
 

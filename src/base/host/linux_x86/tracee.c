@@ -135,6 +135,7 @@ static bool start_child(Debuggee *debuggee, const DebuggeeLaunch *launch, int im
 Debuggee *debuggee_start(Job *job, const DebuggeeLaunch *launch) {
     Debuggee *debuggee = ARENA_NEW(&job->arena, Debuggee);
     debuggee->job = job;
+    debuggee->patches.job = job;
     debuggee->will_step = launch->will_step;
     debuggee->memory = -1;
     job_defer(job, release_debuggee, debuggee);

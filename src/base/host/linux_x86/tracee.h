@@ -5,8 +5,8 @@
 #ifndef BASE_HOST_LINUX_X86_TRACEE_H
 #define BASE_HOST_LINUX_X86_TRACEE_H
 
-#include "base/host/debuggee.h"
 #include "base/host/posix/posix.h"
+#include "base/host/x86_debugger/debugger.h"
 
 #include <sched.h>
 #include <sys/ptrace.h>
@@ -15,12 +15,6 @@
 #define IMAGE_FILE_NAME "asm-run"
 
 typedef enum ResumeMode { RESUME_RUN, RESUME_STEP } ResumeMode;
-
-/* Code that breakpoints have been written over. */
-typedef struct CodePatch {
-    uint64_t address;
-    size_t start, size; /* of the old bytes, in Debuggee.saved_code */
-} CodePatch;
 
 typedef struct SeenSignal {
     pid_t thread;
@@ -48,10 +42,7 @@ struct Debuggee {
     SeenSignal signals[NSIG]; /* the latest of each number */
     CrashSignal crash;
 
-    const Breakpoints *breakpoints; /* that are in the code, or NULL */
-    VECTOR(CodePatch) patches;
-    Bytes saved_code, patched_code;
-
+    CodePatches patches;
     Bytes output;
 };
 
@@ -93,17 +84,10 @@ void store_instruction_pointer(Debuggee *debuggee, uint64_t ip);
 
 /* tracee_memory.c */
 
-int open_process_memory(pid_t process);
-bool write_process_memory(Debuggee *debuggee, uint64_t address, Span bytes);
+/* From the copy of the code that a new process has. */
+void remove_breakpoints_from_child(Debuggee *debuggee, pid_t child);
 
 /* If the stopped thread has just written to standard output or error, adds that to the output. */
 void record_output(Debuggee *debuggee);
-
-/* breakpoints.c */
-
-void remove_breakpoints(Debuggee *debuggee);
-
-/* From the copy of the code that a new process has. */
-void remove_breakpoints_from_child(Debuggee *debuggee, pid_t child);
 
 #endif

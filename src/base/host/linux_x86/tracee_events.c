@@ -66,10 +66,10 @@ static StopVerdict after_step(Debuggee *debuggee, int code) {
 
 /* An int3 stops after its own byte. */
 static bool has_hit_breakpoint(Debuggee *debuggee) {
-    if (!debuggee->breakpoints)
+    if (!debuggee->patches.breakpoints)
         return false;
     fetch_registers(debuggee);
-    if (!is_breakpoint(debuggee->breakpoints, debuggee->cpu.ip - 1))
+    if (!is_breakpoint(debuggee->patches.breakpoints, debuggee->cpu.ip - 1))
         return false;
     store_instruction_pointer(debuggee, debuggee->cpu.ip - 1);
     return true;
@@ -124,7 +124,7 @@ static StopVerdict on_new_task(Debuggee *debuggee, unsigned event) {
     pid_t task = event_number(debuggee);
     give_back_processors(debuggee, task);
     bool shares_code = event != PTRACE_EVENT_FORK;
-    bool loses_breakpoints = shares_code && debuggee->breakpoints;
+    bool loses_breakpoints = shares_code && debuggee->patches.breakpoints;
     if (loses_breakpoints)
         remove_breakpoints(debuggee);
     int status;
@@ -155,7 +155,7 @@ static StopVerdict on_exec_event(Debuggee *debuggee) {
     give_back_processors(debuggee, debuggee->thread);
     PTRACE(PTRACE_DETACH, debuggee->thread, 0, 0);
     debuggee->thread = 0;
-    debuggee->breakpoints = NULL;
+    debuggee->patches.breakpoints = NULL;
     return stop_with(STOP_GONE);
 }
 
@@ -203,13 +203,25 @@ DebugStop resume_and_wait(Debuggee *debuggee, ResumeMode mode) {
             resume(debuggee, mode, verdict.signal);
     }
     debuggee->thread = 0;
-    debuggee->breakpoints = NULL;
+    debuggee->patches.breakpoints = NULL;
     debuggee->has_ended = true;
     return STOP_GONE;
 }
 
 DebugStop debuggee_step(Debuggee *debuggee) {
     return resume_and_wait(debuggee, RESUME_STEP);
+}
+
+DebugStop run_freely(Debuggee *debuggee) {
+    return resume_and_wait(debuggee, RESUME_RUN);
+}
+
+bool may_use_breakpoints(const Debuggee *debuggee) {
+    return !debuggee->has_threads;
+}
+
+CodePatches *patches_of(Debuggee *debuggee) {
+    return &debuggee->patches;
 }
 
 CrashSignal debuggee_crash(const Debuggee *debuggee) {

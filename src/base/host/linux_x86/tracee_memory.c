@@ -9,7 +9,7 @@
 
 enum { PROC_PATH_ROOM = sizeof "/proc/-2147483648/maps" };
 
-int open_process_memory(pid_t process) {
+static int open_process_memory(pid_t process) {
     char path[PROC_PATH_ROOM];
     snprintf(path, sizeof path, "/proc/%d/mem", (int)process);
     return open(path, O_RDWR | O_CLOEXEC);
@@ -28,9 +28,19 @@ size_t debuggee_read(Debuggee *debuggee, uint64_t address, void *to, size_t size
     return count > 0 ? (size_t)count : 0;
 }
 
-/* A debugger may write even where the program may not. */
 bool write_process_memory(Debuggee *debuggee, uint64_t address, Span bytes) {
     return pwrite(memory_of(debuggee), bytes.data, bytes.size, (off_t)address) >= 0;
+}
+
+void remove_breakpoints_from_child(Debuggee *debuggee, pid_t child) {
+    int memory = debuggee->patches.breakpoints ? open_process_memory(child) : -1;
+    if (memory < 0)
+        return;
+    int own_memory = debuggee->memory;
+    debuggee->memory = memory;
+    restore_code(debuggee);
+    debuggee->memory = own_memory;
+    close(memory);
 }
 
 /* Regions */

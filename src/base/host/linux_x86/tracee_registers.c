@@ -108,55 +108,27 @@ const CpuState *debuggee_cpu(const Debuggee *debuggee) {
     return &debuggee->cpu;
 }
 
-/* The area that `xsave` writes begins with that of `fxsave`. A vector register is in up to three
- * parts, since each extension added its own. */
+/* Places in the area that `xsave` writes. */
 enum {
-    XSAVE_TAGS = 4, /* a bit for each x87 register that is in use */
-    XSAVE_X87 = 32,
-    XSAVE_XMM = 160,
     XSAVE_FEATURES = 464, /* where the kernel puts XCR0 */
-    XSAVE_YMM_HIGH = 576,
+    XSAVE_YMM_HALVES = 576,
     XSAVE_ROOM = 2688,
-    XSAVE_SLOT = 16,
-    OLD_VECTOR_COUNT = 16,
 };
 
 /* The parts of AVX-512 follow one another: the masks, the high halves, and zmm16 to zmm31. AMD puts
  * them where Intel has those of MPX, which the size of the whole area shows. */
-enum {
-    FEATURE_AVX512 = 1 << 5,
-    MASKS_AFTER_YMM = 832,
-    MASKS_AFTER_MPX = 1088,
-    ZMM_HALF = CPU_VECTOR_SIZE / 2,
-};
-
-static void take_avx512(const uint8_t *area, size_t size, FloatState *floats) {
-    const uint8_t *masks = area + (size < XSAVE_ROOM ? MASKS_AFTER_YMM : MASKS_AFTER_MPX);
-    const uint8_t *high_halves = masks + sizeof floats->masks;
-    const uint8_t *wholes = high_halves + OLD_VECTOR_COUNT * ZMM_HALF;
-    memcpy(floats->masks, masks, sizeof floats->masks);
-    for (size_t i = 0; i < OLD_VECTOR_COUNT; i++) {
-        memcpy(floats->vectors[i] + ZMM_HALF, high_halves + i * ZMM_HALF, ZMM_HALF);
-        memcpy(floats->vectors[OLD_VECTOR_COUNT + i], wholes + i * CPU_VECTOR_SIZE,
-               CPU_VECTOR_SIZE);
-    }
-}
+enum { FEATURE_AVX512 = 1 << 5, MASKS_AFTER_YMM = 832, MASKS_AFTER_MPX = 1088 };
 
 void debuggee_read_floats(Debuggee *debuggee, FloatState *floats) {
     uint8_t area[XSAVE_ROOM] = {0};
     size_t size = fetch_set(debuggee, SET_XSAVE, area, sizeof area);
     if (size == 0)
         fetch_set(debuggee, debuggee->is_32_bit ? SET_FXSAVE_32 : SET_FXSAVE, area, sizeof area);
-    *floats = (FloatState){0};
-    for (size_t i = 0; i < CPU_X87_COUNT; i++) {
-        memcpy(floats->x87[i], area + XSAVE_X87 + i * XSAVE_SLOT, CPU_X87_SIZE);
-        if (area[XSAVE_TAGS] & (1U << i))
-            floats->x87_depth++;
+    XsaveParts parts = {.legacy = area, .ymm_halves = area + XSAVE_YMM_HALVES};
+    if (size > 0 && (area[XSAVE_FEATURES] & FEATURE_AVX512)) {
+        parts.masks = area + (size < XSAVE_ROOM ? MASKS_AFTER_YMM : MASKS_AFTER_MPX);
+        parts.zmm_halves = parts.masks + sizeof floats->masks;
+        parts.high_vectors = parts.zmm_halves + OLD_VECTOR_COUNT * ZMM_HALF;
     }
-    for (size_t i = 0; i < OLD_VECTOR_COUNT; i++) {
-        memcpy(floats->vectors[i], area + XSAVE_XMM + i * XSAVE_SLOT, XSAVE_SLOT);
-        memcpy(floats->vectors[i] + XSAVE_SLOT, area + XSAVE_YMM_HIGH + i * XSAVE_SLOT, XSAVE_SLOT);
-    }
-    if (size > 0 && (area[XSAVE_FEATURES] & FEATURE_AVX512))
-        take_avx512(area, size, floats);
+    unpack_floats(&parts, floats);
 }

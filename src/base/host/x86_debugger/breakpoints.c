@@ -1,28 +1,25 @@
 /* Running at full speed to one of many instructions: an int3 is written over the first byte of
  * each, and the code is put back as soon as the program stops.
  *
- * Another thread would run into them, so a program that has one is stepped all the way instead. */
-#include "base/host/linux_x86/tracee.h"
-
-#include <unistd.h>
-
-enum { OPCODE_INT3 = 0xcc };
+ * Another thread would run into them, so the first may have to be stepped all the way instead. */
+#include "base/host/x86_debugger/debugger.h"
 
 /* Breakpoints that are no further apart than this have no gap in memory between them. */
 enum { LARGEST_GAP_IN_PATCH = 4096 };
 
 /* One read and one write serve all of the addresses. */
 static void patch(Debuggee *debuggee, const uint64_t *addresses, size_t count) {
-    Job *job = debuggee->job;
-    Bytes *saved = &debuggee->saved_code;
+    CodePatches *patches = patches_of(debuggee);
+    Job *job = patches->job;
+    Bytes *saved = &patches->saved_code;
     CodePatch code = {addresses[0], saved->count, addresses[count - 1] - addresses[0] + 1};
     VECTOR_RESERVE(job, saved, code.size);
     if (debuggee_read(debuggee, code.address, saved->items + code.start, code.size) < code.size)
         return;
     saved->count += code.size;
-    VECTOR_PUSH(job, &debuggee->patches, code);
+    VECTOR_PUSH(job, &patches->list, code);
 
-    Bytes *patched = &debuggee->patched_code;
+    Bytes *patched = &patches->patched_code;
     patched->count = 0;
     bytes_append(job, patched, saved->items + code.start, code.size);
     for (size_t i = 0; i < count; i++)
@@ -40,18 +37,19 @@ static void insert_breakpoints(Debuggee *debuggee, const Breakpoints *breakpoint
             first = next;
         }
     }
-    debuggee->breakpoints = breakpoints;
+    patches_of(debuggee)->breakpoints = breakpoints;
 }
 
 /* A library may have changed a variable that lies among the code, so only the int3s are undone. */
-static void restore_code(Debuggee *debuggee, int memory) {
-    const Breakpoints *breakpoints = debuggee->breakpoints;
-    uint8_t *now = debuggee->patched_code.items;
+void restore_code(Debuggee *debuggee) {
+    const CodePatches *patches = patches_of(debuggee);
+    const Breakpoints *breakpoints = patches->breakpoints;
+    uint8_t *now = patches->patched_code.items;
     size_t next = 0;
-    FOR_EACH (const CodePatch, code, &debuggee->patches) {
-        if (pread(memory, now, code->size, (off_t)code->address) != (ssize_t)code->size)
+    FOR_EACH (const CodePatch, code, &patches->list) {
+        if (debuggee_read(debuggee, code->address, now, code->size) < code->size)
             continue;
-        const uint8_t *saved = debuggee->saved_code.items + code->start;
+        const uint8_t *saved = patches->saved_code.items + code->start;
         while (breakpoints->items[next] < code->address)
             next++;
         for (; next < breakpoints->count; next++) {
@@ -60,27 +58,17 @@ static void restore_code(Debuggee *debuggee, int memory) {
                 break;
             now[offset] = saved[offset];
         }
-        if (pwrite(memory, now, code->size, (off_t)code->address) < 0)
-            return;
+        write_process_memory(debuggee, code->address, (Span){now, code->size});
     }
 }
 
 void remove_breakpoints(Debuggee *debuggee) {
-    if (debuggee->breakpoints)
-        restore_code(debuggee, debuggee->memory);
-    debuggee->breakpoints = NULL;
-    debuggee->patches.count = 0;
-    debuggee->saved_code.count = 0;
-}
-
-void remove_breakpoints_from_child(Debuggee *debuggee, pid_t child) {
-    if (!debuggee->breakpoints)
-        return;
-    int memory = open_process_memory(child);
-    if (memory < 0)
-        return;
-    restore_code(debuggee, memory);
-    close(memory);
+    CodePatches *patches = patches_of(debuggee);
+    if (patches->breakpoints)
+        restore_code(debuggee);
+    patches->breakpoints = NULL;
+    patches->list.count = 0;
+    patches->saved_code.count = 0;
 }
 
 static DebugStop step_to(Debuggee *debuggee, const Breakpoints *breakpoints) {
@@ -88,24 +76,24 @@ static DebugStop step_to(Debuggee *debuggee, const Breakpoints *breakpoints) {
         DebugStop stop = debuggee_step(debuggee);
         if (stop == STOP_ENDING || stop == STOP_GONE)
             return stop;
-        if (is_breakpoint(breakpoints, debuggee->cpu.ip))
+        if (is_breakpoint(breakpoints, debuggee_cpu(debuggee)->ip))
             return STOP_ARRIVED;
     }
 }
 
 DebugStop debuggee_run_to(Debuggee *debuggee, const Breakpoints *breakpoints) {
     if (breakpoints->count == 0)
-        return resume_and_wait(debuggee, RESUME_RUN);
-    if (debuggee->has_threads)
+        return run_freely(debuggee);
+    if (!may_use_breakpoints(debuggee))
         return step_to(debuggee, breakpoints);
-    if (is_breakpoint(breakpoints, debuggee->cpu.ip)) {
+    if (is_breakpoint(breakpoints, debuggee_cpu(debuggee)->ip)) {
         DebugStop stop = debuggee_step(debuggee);
         if (stop == STOP_ENDING || stop == STOP_GONE)
             return stop;
     }
     insert_breakpoints(debuggee, breakpoints);
-    DebugStop stop = resume_and_wait(debuggee, RESUME_RUN);
-    bool were_taken_out = !debuggee->breakpoints;
+    DebugStop stop = run_freely(debuggee);
+    bool were_taken_out = !patches_of(debuggee)->breakpoints;
     remove_breakpoints(debuggee);
     return stop == STOP_ARRIVED && were_taken_out ? step_to(debuggee, breakpoints) : stop;
 }
