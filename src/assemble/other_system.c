@@ -19,7 +19,7 @@ static bool decode_at(const Object *object, SectionId id, uint64_t offset, unsig
     const Section *section = &object->sections.items[id];
     if (!section->bytes || offset >= section->size)
         return false;
-    return x86_decode((Span){section->bytes + offset, section->size - offset}, bits, decoded);
+    return x86_decode(span_from(section_span(section), offset), bits, decoded);
 }
 
 /* The line that made a byte, or NULL. The lines are in order of section and then of offset. */
@@ -78,7 +78,8 @@ static const SourceLine *next_syscall(const Object *object, SectionId id, uint64
     enum { FIRST_BYTE = 0x0f, LAST_BYTE = 0x05, LENGTH = 2 };
     const Section *section = &object->sections.items[id];
     for (;;) {
-        const uint8_t *last = memchr(section->bytes + *offset, LAST_BYTE, section->size - *offset);
+        Span rest = span_from(section_span(section), *offset);
+        const uint8_t *last = memchr(rest.data, LAST_BYTE, rest.size);
         if (!last)
             return NULL;
         *offset = (uint64_t)(last + 1 - section->bytes);

@@ -1,7 +1,8 @@
-/* Little-endian fields at any alignment, and a buffer to build output in. */
+/* Runs of bytes, the numbers that fit in fields, and a buffer to build output in. */
 #ifndef BASE_BYTES_H
 #define BASE_BYTES_H
 
+#include "base/little_endian.h"
 #include "base/text.h"
 #include "base/vector.h"
 
@@ -12,28 +13,6 @@ typedef struct Span {
 } Span;
 
 typedef VECTOR(uint8_t) Bytes;
-
-/* `width` is 0 to 8. With a constant width, these compile to one move on a little-endian host,
- * which saves a link about 4% of its instructions. */
-static inline uint64_t load_le(const uint8_t *from, size_t width) {
-    uint64_t value = 0;
-#if IS_LITTLE_ENDIAN
-    memcpy(&value, from, width);
-#else
-    for (size_t i = 0; i < width; i++)
-        value |= (uint64_t)from[i] << (8 * i);
-#endif
-    return value;
-}
-
-static inline void store_le(uint8_t *to, uint64_t value, size_t width) {
-#if IS_LITTLE_ENDIAN
-    memcpy(to, &value, width);
-#else
-    for (size_t i = 0; i < width; i++)
-        to[i] = (uint8_t)(value >> (8 * i));
-#endif
-}
 
 /* The low `width` bytes of `value` as a signed number. `width` is 1 to 8. */
 static inline int64_t sign_extend(uint64_t value, size_t width) {
@@ -82,6 +61,11 @@ static inline unsigned floor_log2(uint64_t value) {
 /* `alignment` is a power of two. */
 static inline uint64_t align_up(uint64_t value, uint64_t alignment) {
     return (value + alignment - 1) & ~(alignment - 1);
+}
+
+/* `offset` is no more than the size. */
+static inline Span span_from(Span span, uint64_t offset) {
+    return (Span){span.data + offset, span.size - (size_t)offset};
 }
 
 static inline Span bytes_span(const Bytes *bytes) {

@@ -55,14 +55,15 @@ void refuse_changed_inputs(Job *job) {
 
 static bool map_contents(Job *job, OpenFile *file, const char *path, Span *contents) {
     const char *lasting_path = text_copy(&job->arena, text_of(path)).data;
-    if (!mapping_open(&file->mapping, file->handle, lasting_path, file->status.size, FILE_PADDING))
+    size_t size = (size_t)file->status.size;
+    if (!mapping_open(&file->mapping, file->handle, lasting_path, size, FILE_PADDING))
         return false;
-    *contents = (Span){file->mapping.start, file->status.size};
+    *contents = (Span){file->mapping.start, size};
     return true;
 }
 
 static bool copy_contents(Job *job, const OpenFile *file, const char *path, Span *contents) {
-    size_t expected = file->status.size;
+    size_t expected = (size_t)file->status.size;
     bool has_size = expected > 0;
     Bytes bytes = {0};
     VECTOR_RESERVE(job, &bytes, (has_size ? expected : FIRST_STREAM_CAPACITY) + FILE_PADDING);
@@ -90,6 +91,11 @@ static bool copy_contents(Job *job, const OpenFile *file, const char *path, Span
 static bool read_open_file(Job *job, OpenFile *open_file, const char *path, File *file) {
     if (!handle_status(open_file->handle, &open_file->status))
         return false;
+    /* Only on a 32-bit host can a file be larger than anything in memory. */
+    if (open_file->status.size > PTRDIFF_MAX - FILE_PADDING) {
+        errno = EFBIG;
+        return false;
+    }
     file->id = open_file->status.id;
     /* Standard input is read from where it stands, which may not be its start. */
     bool can_map = mappings_are_allowed() && !is_standard_input(path);

@@ -51,6 +51,13 @@ static inline size_t job_array_size(Job *job, size_t count, size_t item_size) {
     return count * item_size;
 }
 
+/* The size of something that is to be held in memory, which on a 32-bit host may be too much. */
+static inline size_t job_memory_size(Job *job, uint64_t size) {
+    if (size > PTRDIFF_MAX)
+        job_abandon(job, ASM_OUT_OF_MEMORY);
+    return (size_t)size;
+}
+
 /* A new block with the same bytes. */
 void *job_copy(Job *job, const void *data, size_t size);
 

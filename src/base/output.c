@@ -12,7 +12,7 @@ bool outputs_collide(const AsmOutput *a, const AsmOutput *b) {
 
 /* The bytes become the caller's, so they are not one of the job's blocks. */
 static void fill_buffer(Job *job, AsmBuffer *buffer, FileContents contents) {
-    size_t size = contents_size(contents);
+    size_t size = job_memory_size(job, contents_size(contents));
     uint8_t *bytes = job->host.allocate(job->host.user, NULL, MAX(size, 1));
     if (!bytes)
         job_abandon(job, ASM_OUT_OF_MEMORY);

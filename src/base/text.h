@@ -3,6 +3,7 @@
 #define BASE_TEXT_H
 
 #include "base/arena.h"
+#include "base/little_endian.h"
 
 #include <stdarg.h>
 #include <stdbool.h>
@@ -94,27 +95,25 @@ static inline uint64_t hash_mix(uint64_t hash, uint64_t word) {
 }
 
 /* Takes the text eight bytes at a time. What is left over is read in pieces that may overlap, so
- * that a short name needs no loop. A byte at a time, a C++ link takes a sixth more instructions. */
+ * that a short name needs no loop. A byte at a time, a C++ link takes a sixth more instructions.
+ * It is the same on every host, since a cross build makes its tables of names on another. */
 static inline uint32_t text_hash(Text text) {
-    const char *data = text.data;
+    const uint8_t *data = (const uint8_t *)text.data;
     size_t length = text.length;
     uint64_t hash = length;
     uint64_t word = 0;
     if (length >= sizeof word) {
-        for (size_t at = 0; at + sizeof word < length; at += sizeof word) {
-            memcpy(&word, data + at, sizeof word);
-            hash = hash_mix(hash, word);
-        }
-        memcpy(&word, data + length - sizeof word, sizeof word);
+        for (size_t at = 0; at + sizeof word < length; at += sizeof word)
+            hash = hash_mix(hash, load_le(data + at, sizeof word));
+        word = load_le(data + length - sizeof word, sizeof word);
     } else if (length >= sizeof(uint32_t)) {
-        uint32_t head, tail;
-        memcpy(&head, data, sizeof head);
-        memcpy(&tail, data + length - sizeof tail, sizeof tail);
-        word = (uint64_t)tail << 32 | head;
+        uint64_t head = load_le(data, sizeof(uint32_t));
+        uint64_t tail = load_le(data + length - sizeof(uint32_t), sizeof(uint32_t));
+        word = tail << 32 | head;
     } else if (length > 0) {
-        uint64_t first = (uint8_t)data[0];
-        uint64_t middle = (uint8_t)data[length / 2];
-        uint64_t last = (uint8_t)data[length - 1];
+        uint64_t first = data[0];
+        uint64_t middle = data[length / 2];
+        uint64_t last = data[length - 1];
         word = first << 8 | middle << 16 | last << 24;
     }
     return (uint32_t)(hash_mix(hash, word) * HASH_MULTIPLIER >> 32);

@@ -61,13 +61,6 @@ void *vector_grow(Job *job, void *items, size_t item_size, size_t count, size_t 
         (vector)->capacity = (vector)->count;                                                      \
     } while (0)
 
-/* `compare` is as for qsort, which may not be given a null array. */
-#define VECTOR_SORT(vector, compare)                                                               \
-    do {                                                                                           \
-        if ((vector)->count > 1)                                                                   \
-            qsort((vector)->items, (vector)->count, sizeof *(vector)->items, compare);             \
-    } while (0)
-
 #define VECTOR_LAST(vector) ((vector)->items[(vector)->count - 1])
 
 /* Points `item` at each element in turn. The vector must not grow meanwhile. */

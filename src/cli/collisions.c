@@ -2,6 +2,7 @@
 #include "cli/collisions.h"
 
 #include "base/file.h"
+#include "base/sort.h"
 #include "cli/usage.h"
 
 #include <stdlib.h>
@@ -42,9 +43,7 @@ static void refuse_linked_files(Job *job, const CommandFiles *files) {
     FOR_EACH (CommandFile, file, files)
         if (file_identify(file->path, &file->id))
             VECTOR_PUSH(job, &existing, *file);
-    if (existing.count < 2)
-        return;
-    qsort(existing.items, existing.count, sizeof *existing.items, compare_command_ids);
+    VECTOR_SORT(job, &existing, compare_command_ids);
     for (size_t i = 1; i < existing.count; i++) {
         const CommandFile *a = &existing.items[i - 1];
         const CommandFile *b = &existing.items[i];
@@ -55,7 +54,7 @@ static void refuse_linked_files(Job *job, const CommandFiles *files) {
 }
 
 static void refuse_repeated_paths(Job *job, CommandFiles *files) {
-    qsort(files->items, files->count, sizeof *files->items, compare_command_paths);
+    VECTOR_SORT(job, files, compare_command_paths);
     for (size_t i = 1; i < files->count; i++) {
         const char *path = files->items[i].path;
         if (compare_command_paths(&files->items[i - 1], &files->items[i]) == 0)

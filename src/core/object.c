@@ -16,8 +16,9 @@ static void open_gaps(Core *core, SectionBuffer *buffer) {
     check_limit(core->unit, LIMIT_SECTION_SIZE, section->size);
 
     size_t run_end = buffer->bytes.count;
+    size_t size = job_memory_size(core->job, section->size);
     /* One more, so that even an empty section has a pointer. */
-    VECTOR_RESERVE(core->job, &buffer->bytes, section->size - run_end + 1);
+    VECTOR_RESERVE(core->job, &buffer->bytes, size - run_end + 1);
     uint8_t *bytes = buffer->bytes.items;
     FragmentId id = buffer->anchor;
     while (id != NO_FRAGMENT) {

@@ -66,8 +66,8 @@ static void write_repeat(Core *core, const Fragment *fragment, Location to) {
     } else if (count.number < 0) {
         error_at(core->unit, WHOLE_LINE, NEGATIVE_COUNT, count.number);
     } else if (to.bytes && fragment->size > 0) {
-        memcpy(to.bytes, repeat->bytes, repeat->copy_size);
-        fill_with_copies(to.bytes, repeat->copy_size, (size_t)fragment->size);
+        memcpy(to.bytes, repeat->bytes, (size_t)repeat->copy_size);
+        fill_with_copies(to.bytes, (size_t)repeat->copy_size, (size_t)fragment->size);
     }
 }
 
@@ -100,7 +100,7 @@ static void defer_copies(Core *core, SectionMark mark, Postfix count) {
     static const FragmentMethods methods = {measure_repeat, write_repeat};
     const SectionBuffer *buffer = core->buffer;
     uint64_t copy_size = size_since(core, mark);
-    size_t kept_size = buffer->keeps_bytes ? copy_size : 0;
+    size_t kept_size = buffer->keeps_bytes ? (size_t)copy_size : 0;
     Repeat *repeat = new_fragment_detail(core, &methods, sizeof(Repeat) + kept_size, count);
     repeat->copy_size = copy_size;
     if (kept_size > 0)
@@ -122,8 +122,8 @@ static void copy_settled_bytes(Core *core, SectionMark mark, uint64_t count) {
     check_growth(core, count - 1, copy_size);
     core_emit_zeros(core, (count - 1) * copy_size);
     if (core->buffer->keeps_bytes && copy_size > 0)
-        fill_with_copies(core->buffer->bytes.items + mark.position.offset, copy_size,
-                         count * copy_size);
+        fill_with_copies(core->buffer->bytes.items + mark.position.offset, (size_t)copy_size,
+                         (size_t)(count * copy_size));
 }
 
 uint64_t core_repeat(Core *core, SectionMark mark, Expression expression, const Value *count) {

@@ -99,14 +99,14 @@ void core_emit_bytes(Core *core, const void *bytes, size_t size) {
         drop_bytes(core, bytes, size);
         return;
     }
-    check_limit(core->unit, LIMIT_SECTION_SIZE, core->buffer->bytes.count + size);
+    check_limit(core->unit, LIMIT_SECTION_SIZE, (uint64_t)core->buffer->bytes.count + size);
     bytes_append(core->job, &core->buffer->bytes, bytes, size);
 }
 
 void core_emit_zeros(Core *core, uint64_t size) {
     check_growth(core, 1, size);
     if (core->buffer->keeps_bytes)
-        bytes_append_zeros(core->job, &core->buffer->bytes, size);
+        bytes_append_zeros(core->job, &core->buffer->bytes, job_memory_size(core->job, size));
     else
         core->buffer->reserved += (int64_t)size;
 }

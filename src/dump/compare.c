@@ -59,11 +59,11 @@ static bool bytes_agree(const Section *a, const Section *b) {
         return false;
     uint64_t at = 0;
     FOR_EACH (const Relocation, field, &a->relocations) {
-        if (memcmp(a->bytes + at, b->bytes + at, field->offset - at) != 0)
+        if (memcmp(a->bytes + at, b->bytes + at, (size_t)(field->offset - at)) != 0)
             return false;
         at = field->offset + field->width;
     }
-    return memcmp(a->bytes + at, b->bytes + at, a->size - at) == 0;
+    return memcmp(a->bytes + at, b->bytes + at, (size_t)(a->size - at)) == 0;
 }
 
 static ComdatSelection selection_of(const Section *section) {

@@ -101,7 +101,7 @@ void print_data_lines(const Disassembly *disassembly, const SweepItem *item) {
             print_format(printer, COLOUR_NONE, "resb %" PRIu64, item->size);
             at = item->size;
         } else if (at < end) {
-            at += print_bytes(printer, (Span){item->bytes + at, end - at}, item->kind);
+            at += print_bytes(printer, (Span){item->bytes + at, (size_t)(end - at)}, item->kind);
         } else {
             print_field(disassembly, item, &item->relocations[next_field]);
             at += item->relocations[next_field].width;

@@ -121,7 +121,7 @@ void discover_labels(Binary *binary) {
     for (SectionId id = 0; id < count; id++) {
         const Section *section = binary_section(binary, id);
         if (section_is_code(section))
-            binary->notes[id] = job_allocate_zeroed(binary->job, section->size, 1);
+            binary->notes[id] = job_allocate_zeroed(binary->job, (size_t)section->size, 1);
     }
 
     DumpLabels thunks = {0};

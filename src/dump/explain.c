@@ -70,7 +70,7 @@ static Binary *assemble_text(Job *job, const AsmExplain *request, unsigned bits)
 
 static _Noreturn void refuse_bytes(const Binary *binary, const SweepItem *item, uint64_t left) {
     uint8_t longer[X86_MAX_LENGTH] = {0};
-    size_t size = MIN(left, sizeof longer);
+    size_t size = (size_t)MIN(left, sizeof longer);
     X86Decoded decoded;
     memcpy(longer, item->bytes, size);
     const char *bytes = bytes_in_hex(&binary->job->arena, longer, size);

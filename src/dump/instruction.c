@@ -110,7 +110,7 @@ void print_instruction_line(const Disassembly *disassembly, const SweepItem *ite
     if (disassembly->is_source)
         needs_data = !make_exact(disassembly->binary, item, &ready.instruction);
 
-    print_margin(disassembly, item, 0, item->size);
+    print_margin(disassembly, item, 0, (size_t)item->size);
     if (needs_data)
         print_text(printer, COLOUR_NONE, TEXT("; "));
     print_spelling(printer, &ready);

@@ -1,5 +1,7 @@
 #include "dump/labels.h"
 
+#include "base/sort.h"
+
 #include <assert.h>
 #include <stdlib.h>
 
@@ -116,8 +118,7 @@ void merge_labels(Binary *binary, DumpLabels *list) {
 }
 
 void add_labels(Binary *binary, DumpLabels *list) {
-    if (list->count > 0)
-        qsort(list->items, list->count, sizeof(DumpLabel), compare_labels);
+    VECTOR_SORT(binary->job, list, compare_labels);
     merge_labels(binary, list);
 }
 

@@ -36,10 +36,10 @@ static void print_and_remember(const Disassembly *disassembly, SweepItem *item, 
     const Binary *binary = disassembly->binary;
     const Bytes *output = &disassembly->printer->text;
     uint64_t room = binary_section(binary, item->place.section)->size - item->place.offset;
-    x86_decode((Span){item->bytes, room}, binary->bits, &item->decoded);
+    x86_decode((Span){item->bytes, (size_t)room}, binary->bits, &item->decoded);
 
     size_t start = output->count;
-    print_margin_bytes(disassembly->printer, item, 0, item->size);
+    print_margin_bytes(disassembly->printer, item, 0, (size_t)item->size);
     print_instruction(disassembly, item);
     Text text = text_from(bytes_text(output), start);
     if (text.length > sizeof line->text)

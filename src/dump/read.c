@@ -2,6 +2,7 @@
 
 #include "assemble/assemble.h"
 #include "base/diagnostic.h"
+#include "base/sort.h"
 #include "dump/names.h"
 #include "object/elf/elf.h"
 #include "x86/decode.h"
@@ -42,7 +43,7 @@ static void unpack_relocations(Binary *binary) {
             else
                 binary_note_lost_detail(binary, "relocations", section->name);
         }
-        sort_relocations_by_offset(&kept);
+        sort_relocations_by_offset(binary->job, &kept);
         section->relocations = kept;
     }
 }
@@ -63,9 +64,7 @@ static void list_loaded_sections(Binary *binary) {
         if (has_address && section->size > 0)
             VECTOR_PUSH(binary->job, &binary->loaded, (LoadedSection){binary->addresses[id], id});
     }
-    if (binary->loaded.count > 0)
-        qsort(binary->loaded.items, binary->loaded.count, sizeof(LoadedSection),
-              compare_loaded_sections);
+    VECTOR_SORT(binary->job, &binary->loaded, compare_loaded_sections);
 }
 
 static Binary *new_binary(Job *job) {

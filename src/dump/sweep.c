@@ -98,7 +98,7 @@ static size_t count_relocated_operands(const SweepItem *item) {
 }
 
 static bool take_instruction(const LinearSweep *sweep, SweepItem *item) {
-    Span code = {item->bytes, sweep->sure_label_offset - item->place.offset};
+    Span code = {item->bytes, (size_t)(sweep->sure_label_offset - item->place.offset)};
     if (!x86_decode(code, sweep->binary->bits, &item->decoded))
         return false;
     item->kind = SWEEP_INSTRUCTION;

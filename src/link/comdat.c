@@ -63,7 +63,7 @@ static bool match_exactly(const Chunk *first, const Chunk *second) {
     const Section *b = second->section;
     if (a->size != b->size || a->type != b->type || a->relocations.count != b->relocations.count)
         return false;
-    if (a->bytes && b->bytes && memcmp(a->bytes, b->bytes, a->size) != 0)
+    if (a->bytes && b->bytes && memcmp(a->bytes, b->bytes, (size_t)a->size) != 0)
         return false;
     for (size_t i = 0; i < a->relocations.count; i++)
         if (!relocations_match(first, second, i))

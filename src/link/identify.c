@@ -17,13 +17,15 @@ bool identify_binary(Span contents, AsmFormat *format) {
     return false;
 }
 
-/* The file may be anything, so it is searched rather than parsed. */
-static bool identify_script(Span contents, AsmFormat *format) {
+/* From OUTPUT_FORMAT on, or empty. The file may be anything, so it is searched, not parsed. */
+static Text find_format_command(Span contents) {
     Text text = span_text((Span){contents.data, MIN(contents.size, SCRIPT_SEARCH_LIMIT)});
     const char *command = text_find(text, TEXT("OUTPUT_FORMAT"));
-    if (!command)
-        return false;
-    Text rest = text_from(text, (size_t)(command - text.data));
+    return command ? text_from(text, (size_t)(command - text.data)) : TEXT("");
+}
+
+static bool identify_script(Span contents, AsmFormat *format) {
+    Text rest = find_format_command(contents);
     for (AsmFormat candidate = 0; candidate < (AsmFormat)TARGET_COUNT; candidate++) {
         Text name = text_of(target_of(candidate)->script_name);
         if (name.length > 0 && text_find(rest, name)) {
@@ -35,20 +37,32 @@ static bool identify_script(Span contents, AsmFormat *format) {
 }
 
 /* An archive is for the format of its first member. */
-static bool identify_archive(Linker *linker, const KnownFile *known, AsmFormat *format) {
+static Span telling_part(Linker *linker, const KnownFile *known) {
+    if (!archive_has_magic(known->file.contents))
+        return known->file.contents;
     Archive archive = archive_open(linker->job, known->file.contents, known->path);
     if (archive.first_member >= archive.contents.size)
-        return false;
-    return identify_binary(archive_member(&archive, archive.first_member).contents, format);
+        return text_span(TEXT(""));
+    return archive_member(&archive, archive.first_member).contents;
 }
 
 bool identify_file(Linker *linker, const KnownFile *known, AsmFormat *format) {
-    Span contents = known->file.contents;
-    if (archive_has_magic(contents))
-        return identify_archive(linker, known, format);
+    Span contents = telling_part(linker, known);
     if (identify_binary(contents, format))
         return true;
-    return identify_script(contents, format);
+    return !archive_has_magic(known->file.contents) && identify_script(contents, format);
+}
+
+/* Of a file in none of our formats: whether it is for another processor, or for macOS. */
+static bool is_for_other_machine(Span contents) {
+    enum { MAGIC_SIZE = 4 };
+    /* ELF; Mach-O of 32 bits, of 64, and for several processors; the index of Apple's archives. */
+    static const char magics[][MAGIC_SIZE + 1] = {"\177ELF", "\xce\xfa\xed\xfe", "\xcf\xfa\xed\xfe",
+                                                  "\xca\xfe\xba\xbe", "__.S"};
+    for (size_t i = 0; i < COUNT_OF(magics); i++)
+        if (text_starts_with(span_text(contents), text_of(magics[i])))
+            return true;
+    return find_format_command(contents).length > 0;
 }
 
 /* `extensions` ends with NULL. */
@@ -86,7 +100,7 @@ bool suits_link(Linker *linker, const char *path) {
     const KnownFile *known = read_input(linker, path);
     AsmFormat format;
     if (!identify_file(linker, known, &format))
-        return true;
+        return !is_for_other_machine(telling_part(linker, known));
     return format == linker->format;
 }
 

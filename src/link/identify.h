@@ -13,7 +13,7 @@ bool identify_file(Linker *linker, const KnownFile *known, AsmFormat *format);
 /* Whether the input is a file that is to be assembled. */
 bool is_source(Linker *linker, const AsmInput *input);
 
-/* Whether there is such a file, and it is not for another format. */
+/* Whether there is such a file, and it is not for another format, processor or system. */
 bool suits_link(Linker *linker, const char *path);
 
 /* Abandons the job unless `format`, that of the file at `path`, is the link's. */

@@ -22,9 +22,9 @@ void start_clearing_image(Linker *linker) {
     if (!is_worth_threads(linker, linker->contents_size))
         return;
     BackgroundClear *clear = ARENA_NEW(&linker->job->arena, BackgroundClear);
-    linker->image = job_resize(linker->job, NULL, linker->contents_size);
+    clear->size = job_memory_size(linker->job, linker->contents_size);
+    linker->image = job_resize(linker->job, NULL, clear->size);
     clear->bytes = linker->image;
-    clear->size = linker->contents_size;
     clear->thread = threads_start(linker->job, 1, clear_in_background, clear);
     if (clear->thread)
         linker->background_clear = clear;
@@ -43,7 +43,8 @@ static void make_blank_image(Linker *linker) {
         threads_wait(linker->background_clear->thread);
         size_cleared = linker->background_clear->size;
     }
-    linker->image = job_resize(linker->job, linker->image, linker->image_size);
+    size_t size = job_memory_size(linker->job, linker->image_size);
+    linker->image = job_resize(linker->job, linker->image, size);
     run_tasks(linker, clear_slice, slice_count(linker), &size_cleared);
 }
 
@@ -63,7 +64,7 @@ static void pad_code_before(Linker *linker, const OutputSection *output, size_t 
         const Chunk *previous = output->chunks.items[index - 1];
         gap_start = previous->address + previous->section->size;
     }
-    size_t gap = chunk->address - gap_start;
+    size_t gap = (size_t)(chunk->address - gap_start);
     memset(chunk_bytes(linker, chunk) - gap, NOP_OPCODE, gap);
 }
 
@@ -77,7 +78,7 @@ static void fill_range(Linker *linker, size_t index, void *argument) {
         if (!chunk->section->bytes)
             continue;
         uint8_t *bytes = chunk_bytes(linker, chunk);
-        memcpy(bytes, chunk->section->bytes, chunk->section->size);
+        memcpy(bytes, chunk->section->bytes, (size_t)chunk->section->size);
         if (chunk_has_relocations(chunk))
             relocate_chunk(linker, chunk, bytes);
     }
@@ -85,7 +86,7 @@ static void fill_range(Linker *linker, size_t index, void *argument) {
 
 static void divide_into_ranges(Job *job, ChunkRanges *ranges, const OutputSection *output) {
     size_t chunk_count = output->chunks.count;
-    size_t task_count = output->section.size / TASK_SIZE + 1;
+    size_t task_count = (size_t)output->section.size / TASK_SIZE + 1;
     size_t chunks_per_task = chunk_count / task_count + 1;
     for (size_t first = 0; first < chunk_count; first += chunks_per_task) {
         size_t end = MIN(first + chunks_per_task, chunk_count);

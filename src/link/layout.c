@@ -4,6 +4,7 @@
 #include "link/layout.h"
 
 #include "base/diagnostic.h"
+#include "base/sort.h"
 
 #include <stdlib.h>
 
@@ -103,7 +104,7 @@ static void sort_chunks(Linker *linker, Chunks *chunks,
         keys[i].index = i;
         keys[i].item = chunks->items[i];
     }
-    qsort(keys, chunks->count, sizeof *keys, compare_keys);
+    sort_items(linker->job, keys, chunks->count, sizeof *keys, compare_keys);
     for (size_t i = 0; i < chunks->count; i++)
         chunks->items[i] = keys[i].item;
     job_free(linker->job, keys);
@@ -150,7 +151,7 @@ void arrange_sections(Linker *linker) {
         output->rank = linker->backend->rank(linker, output);
         keys[i] = (LayoutKey){.rank = output->rank, .index = i, .item = output};
     }
-    qsort(keys, count, sizeof *keys, compare_keys);
+    sort_items(linker->job, keys, count, sizeof *keys, compare_keys);
     for (size_t i = 0; i < count; i++)
         linker->sections.items[i] = keys[i].item;
     job_free(linker->job, keys);

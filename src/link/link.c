@@ -63,7 +63,7 @@ static void emit(Linker *linker) {
     job_checkpoint(linker->job);
     if (output_wanted(&linker->options->map))
         write_map(linker);
-    Span image = {linker->image, linker->image_size};
+    Span image = {linker->image, (size_t)linker->image_size};
     FileKind kind = linker->options->gnu_rules ? FILE_NEW_EXECUTABLE : FILE_EXECUTABLE;
     output_write(linker->job, &linker->output, &image, 1, kind);
 }

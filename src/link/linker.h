@@ -126,7 +126,7 @@ struct Input {
     const char *archive;  /* the path of the one that it came from, or NULL */
 };
 
-/* For qsort, on pointers to symbols that have chunks: by chunk, and then by address. It needs no
+/* For sorting pointers to symbols that have chunks: by chunk, and then by address. It needs no
  * layout, and gives the same order on every run. */
 static inline int compare_symbol_places(const void *first, const void *second) {
     const LinkSymbol *a = *(LinkSymbol *const *)first;
@@ -211,7 +211,8 @@ typedef struct Linker {
     LinkSymbol *entry;       /* or NULL */
     VECTOR(UndefinedUse) undefined_uses;
     size_t refused_site_count;
-    const char *last_advice; /* given once for a run of errors */
+    const char *last_advice;         /* given once for a run of errors */
+    const char *missing_libc_advice; /* if the C library was wanted, and this host has none */
 
     Atoms section_names;
     VECTOR(OutputSection *) sections_by_name; /* by atom */

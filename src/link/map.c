@@ -1,6 +1,8 @@
 /* Lists each output section, under it its chunks, and under each of those its symbols. */
 #include "link/map.h"
 
+#include "base/sort.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -35,8 +37,7 @@ LinkSymbols placed_symbols(Linker *linker) {
             VECTOR_PUSH(linker->job, &symbols, *global);
     FOR_EACH (Input *, input, &linker->inputs)
         list_locals(linker->job, &symbols, *input);
-    if (symbols.count > 0)
-        qsort(symbols.items, symbols.count, sizeof(LinkSymbol *), compare_symbols);
+    VECTOR_SORT(linker->job, &symbols, compare_symbols);
     return symbols;
 }
 

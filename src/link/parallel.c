@@ -20,7 +20,7 @@ static void run_in_own_job(Job *job, size_t index, void *argument) {
 }
 
 static size_t useful_thread_count(const Linker *linker, uint64_t image_size) {
-    return MIN(image_size / BYTES_PER_THREAD, linker->job->host.threads);
+    return (size_t)MIN(image_size / BYTES_PER_THREAD, linker->job->host.threads);
 }
 
 bool is_worth_threads(const Linker *linker, uint64_t image_size) {

@@ -18,11 +18,11 @@ void run_tasks(Linker *linker, LinkTask *task, size_t count, void *argument);
 
 /* The image cut into pieces of TASK_SIZE. */
 static inline size_t slice_count(const Linker *linker) {
-    return (linker->image_size + TASK_SIZE - 1) / TASK_SIZE;
+    return ((size_t)linker->image_size + TASK_SIZE - 1) / TASK_SIZE;
 }
 
 static inline size_t slice_size(const Linker *linker, size_t index) {
-    return MIN(linker->image_size - index * TASK_SIZE, TASK_SIZE);
+    return MIN((size_t)linker->image_size - index * TASK_SIZE, TASK_SIZE);
 }
 
 #endif

@@ -44,7 +44,7 @@ static void add_other_symbols(const Linker *linker, PlacedProgram *program) {
 
 PlacedProgram describe_placement(const Linker *linker) {
     Job *job = linker->job;
-    PlacedProgram program = {linker->format, .image = {linker->image, linker->image_size}};
+    PlacedProgram program = {linker->format, .image = {linker->image, (size_t)linker->image_size}};
     add_placed_sections(linker, &program);
     add_other_symbols(linker, &program);
     FOR_EACH (Input *, input, &linker->inputs)

@@ -24,7 +24,8 @@ static void report_uses(Linker *linker, Text name, const FirstUses *uses) {
 static void report_cause(Linker *linker, Text name) {
     if (explain_missing_name(linker, name))
         return;
-    const char *advice = linker->backend->undefined_advice;
+    const char *advice = linker->missing_libc_advice ? linker->missing_libc_advice
+                                                     : linker->backend->undefined_advice;
     if (!advice || advice == linker->last_advice)
         return;
     report(linker->job, ASM_NOTE, NULL, "%s", advice);

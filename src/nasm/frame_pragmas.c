@@ -1,5 +1,6 @@
 /* %pragma frame tells the analysis of frames what it cannot see, and %pragma check silences
  * findings. They are pragmas so that NASM, which ignores them, still takes the source. */
+#include "base/sort.h"
 #include "nasm/pragma.h"
 #include "nasm/section.h"
 #include "nasm/value.h"
@@ -90,8 +91,7 @@ FrameHints nasm_frame_hints(const Nasm *nasm) {
         hint.offset = (uint64_t)core_address(nasm->core, placed->position);
         VECTOR_PUSH(nasm->job, &hints, hint);
     }
-    if (hints.count > 0)
-        qsort(hints.items, hints.count, sizeof(FrameHint), compare_hints);
+    VECTOR_SORT(nasm->job, &hints, compare_hints);
     return hints;
 }
 

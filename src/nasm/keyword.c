@@ -1,5 +1,7 @@
 #include "nasm/keyword.h"
 
+#include "base/sort.h"
+
 #include <stdlib.h>
 
 typedef struct KeywordRow {
@@ -7,7 +9,7 @@ typedef struct KeywordRow {
     Keyword keyword;
 } KeywordRow;
 
-/* In order, for bsearch. */
+/* In order, for a binary search. */
 static const KeywordRow rows[] = {
     {"__?bfloat16?__", {KEYWORD_FLOAT_FUNCTION, PART_BRAIN_16}},
     {"__?float128h?__", {KEYWORD_FLOAT_FUNCTION, PART_128_HIGH}},
@@ -88,11 +90,11 @@ Text fold_short_name(Text name, char buffer[LONGEST_RESERVED_WORD]) {
 static int compare_with_row(const void *name, const void *row) {
     const char *text = name;
     const char *other = ((const KeywordRow *)row)->name;
-    return *text != *other ? *text - *other : strcmp(text, other);
+    return *text != *other ? (uint8_t)*text - (uint8_t)*other : strcmp(text, other);
 }
 
 Keyword find_keyword(Text folded) {
     const KeywordRow *row =
-        bsearch(folded.data, rows, COUNT_OF(rows), sizeof *rows, compare_with_row);
+        search_items(folded.data, rows, COUNT_OF(rows), sizeof *rows, compare_with_row);
     return row ? row->keyword : (Keyword){KEYWORD_NONE, 0};
 }

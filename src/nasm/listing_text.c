@@ -6,6 +6,7 @@
  *
  * Each message is printed under the line that it is about. */
 #include "base/digits.h"
+#include "base/sort.h"
 #include "nasm/listing.h"
 #include "nasm/section.h"
 
@@ -122,10 +123,7 @@ static int compare_with_offset(const void *key, const void *relocation) {
 }
 
 static const Relocation *relocation_at(const Section *section, uint64_t offset) {
-    const Relocations *all = &section->relocations;
-    if (all->count == 0)
-        return NULL;
-    return bsearch(&offset, all->items, all->count, sizeof *all->items, compare_with_offset);
+    return VECTOR_SEARCH(&offset, &section->relocations, compare_with_offset);
 }
 
 static void put_bytes(ListingPrinter *printer, const Section *section, uint64_t size) {
@@ -165,7 +163,7 @@ static void put_statement(ListingPrinter *printer, const ListedStatement *statem
     if (size == 0)
         return;
     if (statement->kind == LISTED_ROOM && size <= MOST_QUESTION_MARKS) {
-        bytes_append(printer->job, &printer->bytes_column, "????????????????", 2 * size);
+        bytes_append(printer->job, &printer->bytes_column, "????????????????", 2 * (size_t)size);
     } else if (statement->kind == LISTED_ROOM) {
         put_summary(printer, "res", size);
     } else if (statement->kind == LISTED_FILE) {
@@ -208,8 +206,7 @@ static void gather_remarks(ListingPrinter *printer) {
         Place place = sources_outermost_call(&unit->sources, where.place, where.site);
         VECTOR_PUSH(printer->job, &printer->remarks, (Remark){place, message});
     }
-    if (printer->remarks.count > 0)
-        qsort(printer->remarks.items, printer->remarks.count, sizeof(Remark), compare_remarks);
+    VECTOR_SORT(printer->job, &printer->remarks, compare_remarks);
 }
 
 static void print_remark(ListingPrinter *printer, const Remark *remark) {
@@ -224,9 +221,7 @@ static void print_remark(ListingPrinter *printer, const Remark *remark) {
 static void print_remarks(ListingPrinter *printer, Place place) {
     Remark *all = printer->remarks.items;
     size_t count = printer->remarks.count;
-    if (count == 0)
-        return;
-    Remark *remark = bsearch(&place, all, count, sizeof *all, compare_places);
+    Remark *remark = search_items(&place, all, count, sizeof *all, compare_places);
     if (!remark || !remark->message)
         return;
     while (remark > all && place_equal(remark[-1].place, place))

@@ -62,7 +62,7 @@ static ArchiveMember read_header(const Archive *archive, uint64_t offset) {
     if (size > file.size - start)
         corrupt(archive, "a member runs past the end of the file");
     return (ArchiveMember){.name = name_field,
-                           .contents = {file.data + start, size},
+                           .contents = {file.data + start, (size_t)size},
                            .next = align_up(start + size, 2)};
 }
 
@@ -96,7 +96,7 @@ static Text long_name(const Archive *archive, Text name_field) {
     if (offset >= archive->long_names.size)
         corrupt(archive, "a member's name lies outside the table of names");
     const char *name = (const char *)archive->long_names.data + offset;
-    size_t room = archive->long_names.size - offset;
+    size_t room = archive->long_names.size - (size_t)offset;
     size_t length = 0;
     while (length < room && name[length] != '\n' && name[length] != '\0')
         length++;
@@ -134,7 +134,7 @@ ArchiveSymbols archive_symbols(const Archive *archive) {
     size_t room_for_numbers = index.size / archive->index_width;
     if (room_for_numbers == 0 || index_number(archive, 0) >= room_for_numbers)
         corrupt(archive, "the index is cut short");
-    size_t count = index_number(archive, 0);
+    size_t count = (size_t)index_number(archive, 0);
     VECTOR_RESERVE(archive->job, &symbols, count);
     const char *name = (const char *)index.data + (count + 1) * archive->index_width;
     const char *end = (const char *)index.data + index.size;

@@ -10,7 +10,7 @@ static void detach_name(Job *job, Text *name) {
 static void detach_section(Job *job, Section *section) {
     detach_name(job, &section->name);
     if (section->bytes)
-        section->bytes = job_copy(job, section->bytes, section->size);
+        section->bytes = job_copy(job, section->bytes, (size_t)section->size);
     VECTOR_DETACH(job, &section->relocations);
     if (section->comdat) {
         Comdat *comdat = arena_copy(&job->arena, section->comdat, sizeof *comdat);

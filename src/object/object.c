@@ -1,6 +1,7 @@
 /* The operations on the object model that are more than reading a field. */
 #include "object/object.h"
 
+#include "base/sort.h"
 #include "object/elf/elf.h"
 
 #include <stdlib.h>
@@ -24,10 +25,10 @@ static int compare_relocations(const void *first, const void *second) {
     return 0;
 }
 
-void sort_relocations_by_offset(Relocations *relocations) {
+void sort_relocations_by_offset(Job *job, Relocations *relocations) {
     for (size_t i = 1; i < relocations->count; i++) {
         if (relocations->items[i].offset < relocations->items[i - 1].offset) {
-            qsort(relocations->items, relocations->count, sizeof(Relocation), compare_relocations);
+            VECTOR_SORT(job, relocations, compare_relocations);
             return;
         }
     }

@@ -137,6 +137,11 @@ typedef struct Section {
     Placement *placement; /* in a flat image, or NULL */
 } Section;
 
+/* Of a section that has bytes. Those are in memory, so their size fits a size_t. */
+static inline Span section_span(const Section *section) {
+    return (Span){section->bytes, (size_t)section->size};
+}
+
 static inline bool section_is_code(const Section *section) {
     return (section->flags & SECTION_EXECUTE) && section->bytes && section->size > 0;
 }
@@ -255,7 +260,7 @@ Relocations section_relocations(Job *job, const Object *object, const Section *s
                                 Relocations *scratch);
 
 /* Most are in order already, and those are only read. */
-void sort_relocations_by_offset(Relocations *relocations);
+void sort_relocations_by_offset(Job *job, Relocations *relocations);
 
 /* A file under construction, as pieces that point at the sections' own bytes rather than copy
  * them. */

@@ -67,7 +67,7 @@ static const FrameTable *read_frame_table(Execution *execution, const ElfImage *
     for (SectionId id = 0; id < image->object.sections.count; id++) {
         const Section *section = &image->object.sections.items[id];
         if (section->bytes && text_equal(section->name, TEXT(".eh_frame")))
-            return dwarf_read_frames(execution->job, (Span){section->bytes, section->size},
+            return dwarf_read_frames(execution->job, section_span(section),
                                      bias + image->addresses[id], execution->machine->bits);
     }
     return NULL;

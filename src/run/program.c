@@ -2,6 +2,7 @@
 #include "run/program.h"
 
 #include "base/escape.h"
+#include "base/sort.h"
 #include "frame/abi/function_names.h"
 #include "object/dwarf/read_lines.h"
 
@@ -62,7 +63,7 @@ static SourceLines lines_of(Job *job, const PlacedObject *placed) {
     SourceLines lines = {0};
     if (!placed->is_from_library)
         lines = dwarf_read_lines(job, placed->object);
-    VECTOR_SORT(&lines, compare_source_lines);
+    VECTOR_SORT(job, &lines, compare_source_lines);
     return lines;
 }
 
@@ -113,7 +114,7 @@ static void add_instructions_in(ProgramBuilder *builder, const PlacedObject *pla
     X86Decoded decoded;
     for (uint64_t at = 0; at < line->size; at += decoded.length) {
         uint64_t offset = source->offset + at;
-        Span code = {section->bytes + offset, section->size - offset};
+        Span code = span_from(section_span(section), offset);
         VECTOR_PUSH(builder->job, &program->instructions,
                     (ProgramInstruction){address + at, line, .import = TEXT("")});
         if (!x86_decode(code, source->bits, &decoded))
@@ -222,7 +223,7 @@ static void add_sections(const ProgramBuilder *builder) {
         if (section.size > 0)
             VECTOR_PUSH(builder->job, &program->sections, section);
     }
-    VECTOR_SORT(&program->sections, compare_placed_sections);
+    VECTOR_SORT(builder->job, &program->sections, compare_placed_sections);
 }
 
 Program *program_new(Job *job, const PlacedProgram *placed, const AsmLink *link, uint64_t bias) {
@@ -237,13 +238,13 @@ Program *program_new(Job *job, const PlacedProgram *placed, const AsmLink *link,
     }
     FOR_EACH (const Symbol, symbol, &placed->other_symbols)
         add_symbol_at(&builder, symbol, symbol->value, false);
-    VECTOR_SORT(&program->lines, compare_program_lines);
-    VECTOR_SORT(&program->symbols, compare_program_symbols);
+    VECTOR_SORT(job, &program->lines, compare_program_lines);
+    VECTOR_SORT(job, &program->symbols, compare_program_symbols);
 
     FOR_EACH (const PlacedObject, object, &placed->objects)
         if (object->is_source)
             add_instructions_of(&builder, object);
-    VECTOR_SORT(&program->instructions, compare_instructions);
+    VECTOR_SORT(job, &program->instructions, compare_instructions);
     FOR_EACH (const PlacedObject, object, &placed->objects)
         if (object->is_source)
             note_imports_of(&builder, object);

@@ -250,7 +250,8 @@ Text show_items(Execution *execution, Span bytes, DataItem item, NumberStyle sty
 Text show_memory(Execution *execution, AddressRange range, DataItem item, NumberStyle style) {
     uint8_t bytes[(MOST_SHOWN_ITEMS + 1) * CPU_X87_SIZE];
     size_t most = MAX((MOST_SHOWN_ITEMS + 1) * data_item_size(item), CPU_VECTOR_SIZE + 8U);
-    size_t count = machine_read(execution->machine, range.start, bytes, MIN(range.size, most));
+    size_t wanted = (size_t)MIN(range.size, most);
+    size_t count = machine_read(execution->machine, range.start, bytes, wanted);
     return count > 0 ? show_items(execution, (Span){bytes, count}, item, style) : TEXT("?");
 }
 

@@ -39,7 +39,7 @@ static void shift_left(BigNumber *big, uint64_t bits) {
     if (big->count == 0)
         return;
     big_multiply_add(big, 1U << bits % LIMB_BITS, 0);
-    size_t limbs = bits / LIMB_BITS;
+    size_t limbs = (size_t)(bits / LIMB_BITS);
     assert(big->count + limbs <= COUNT_OF(big->limbs));
     memmove(big->limbs + limbs, big->limbs, big->count * sizeof(uint32_t));
     memset(big->limbs, 0, limbs * sizeof(uint32_t));
@@ -47,7 +47,7 @@ static void shift_left(BigNumber *big, uint64_t bits) {
 }
 
 static bool shift_right(BigNumber *big, uint64_t bits) {
-    size_t limbs = MIN(bits / LIMB_BITS, big->count);
+    size_t limbs = (size_t)MIN(bits / LIMB_BITS, big->count);
     bool has_lost = false;
     for (size_t i = 0; i < limbs; i++)
         has_lost |= big->limbs[i] != 0;

@@ -228,7 +228,7 @@ static ALWAYS_INLINE void gather_prefix_facts(InstructionDecoder *decoder) {
     decoded->address_bits = (uint8_t)address_bits;
     decoder->facts |= x86_fact(X86_FACT_SIZES + x86_size_state(mode_bits, decoder->has_66, has_w));
     decoder->facts |= x86_fact(X86_FACT_ADDRESS_BITS + x86_size_rank(address_bits));
-    decoder->facts |= x86_fact(X86_FACT_REPEAT + decoder->repeat);
+    decoder->facts |= x86_fact(X86_FACT_REPEAT + (unsigned)decoder->repeat);
     decoder->facts |= x86_fact(X86_FACT_LENGTH + decoder->length);
     if (decoder->rex & X86_REX_B)
         decoder->facts |= x86_fact(X86_FACT_REX_B);

@@ -1,7 +1,7 @@
 /* The part of debuggee.h that is the same on every system. */
 #include "base/host/debuggee.h"
 
-#include <stdlib.h>
+#include "base/sort.h"
 
 static int compare_addresses(const void *first, const void *second) {
     uint64_t a = *(const uint64_t *)first;
@@ -10,6 +10,5 @@ static int compare_addresses(const void *first, const void *second) {
 }
 
 bool is_breakpoint(const Breakpoints *breakpoints, uint64_t address) {
-    return breakpoints->count > 0 && bsearch(&address, breakpoints->items, breakpoints->count,
-                                             sizeof address, compare_addresses);
+    return VECTOR_SEARCH(&address, breakpoints, compare_addresses) != NULL;
 }

@@ -18,7 +18,7 @@ typedef struct FileDate {
 typedef struct FileStatus {
     FileId id;
     bool is_regular; /* not a folder, a device or a pipe */
-    size_t size;     /* 0 unless it is regular */
+    uint64_t size;   /* 0 unless it is regular */
     FileDate modified;
 } FileStatus;
 

@@ -18,8 +18,8 @@ typedef struct FileContents {
     FileKind kind;
 } FileContents;
 
-static inline size_t contents_size(FileContents contents) {
-    size_t size = 0;
+static inline uint64_t contents_size(FileContents contents) {
+    uint64_t size = 0;
     for (size_t i = 0; i < contents.count; i++)
         size += contents.pieces[i].size;
     return size;

@@ -44,3 +44,7 @@ const char *host_description(void) {
 bool host_is_windows(void) {
     return strcmp(HOST_SYSTEM_NAME, "Windows") == 0;
 }
+
+bool host_is_linux(void) {
+    return strcmp(HOST_SYSTEM_NAME, "Linux") == 0;
+}

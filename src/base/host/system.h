@@ -5,6 +5,7 @@
 #include <stdbool.h>
 
 bool host_is_windows(void);
+bool host_is_linux(void);
 
 /* As in "macOS on arm64". */
 const char *host_description(void);

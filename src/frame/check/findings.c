@@ -1,4 +1,5 @@
 /* Turns what a check has found at an address into a Finding about lines of source. */
+#include "base/sort.h"
 #include "frame/check/checker.h"
 
 #include <stdlib.h>
@@ -102,6 +103,5 @@ static int compare_findings(const void *left, const void *right) {
 
 void checker_sort_findings(FrameChecker *checker) {
     Findings *findings = &checker->result.findings;
-    if (findings->count > 0)
-        qsort(findings->items, findings->count, sizeof(Finding), compare_findings);
+    VECTOR_SORT(checker->analysis->graph.job, findings, compare_findings);
 }

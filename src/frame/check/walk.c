@@ -1,4 +1,5 @@
 /* Solves the routine at hand, and takes its blocks in order of address. */
+#include "base/sort.h"
 #include "frame/check/checker.h"
 
 #include <stdlib.h>
@@ -77,7 +78,7 @@ void checker_walk_routine(FrameChecker *checker) {
     checker_start_probes(checker);
     checker->profile->first_call = checker->result.calls.count;
 
-    qsort(analysis->reached.items, analysis->reached.count, sizeof(BlockId), compare_block_ids);
+    VECTOR_SORT(analysis->graph.job, &analysis->reached, compare_block_ids);
     checker_walk_contents(checker);
     FOR_EACH (const BlockId, id, &analysis->reached) {
         checker->block = *id;

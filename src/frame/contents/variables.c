@@ -1,5 +1,7 @@
 #include "frame/contents/variables.h"
 
+#include "base/sort.h"
+
 #include <stdlib.h>
 
 /* The list */
@@ -55,9 +57,7 @@ static void list_variables(ProgramVariables *variables) {
             symbol, .uses = symbol->binding == BINDING_LOCAL ? 0 : VARIABLE_ESCAPES};
         VECTOR_PUSH(variables->graph->job, &variables->list, variable);
     }
-    if (variables->list.count > 0)
-        qsort(variables->list.items, variables->list.count, sizeof(ProgramVariable),
-              compare_variables);
+    VECTOR_SORT(variables->graph->job, &variables->list, compare_variables);
     merge_overlapping_variables(variables);
 }
 
@@ -118,7 +118,8 @@ Text variable_text_from(const ProgramVariables *variables, const ProgramVariable
     if (!section->bytes)
         return TEXT("");
     uint64_t end = variable->symbol->value + variable->symbol->size;
-    return (Text){(const char *)section->bytes + address.offset, end - (uint64_t)address.offset};
+    return (Text){(const char *)section->bytes + address.offset,
+                  (size_t)(end - (uint64_t)address.offset)};
 }
 
 /* Addresses in instructions */

@@ -225,7 +225,7 @@ static inline uint32_t graph_section_offset(const FlowGraph *graph, SectionId se
 static inline Span graph_bytes_from(const FlowGraph *graph, SectionId id, CodeAddress address) {
     const Section *section = &graph->object->sections.items[id];
     size_t offset = graph_section_offset(graph, id, address);
-    return (Span){section->bytes + offset, section->size - offset};
+    return span_from(section_span(section), offset);
 }
 
 /* The instruction that an operation of the block came from. */

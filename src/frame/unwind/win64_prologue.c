@@ -151,7 +151,7 @@ void prologue_start(Prologue *prologue, const FrameShape *shape) {
 Span prologue_unwind_info(Job *job, const Prologue *prologue) {
     const size_t slot_size = sizeof prologue->slots[0];
     const FrameShape *shape = prologue->shape;
-    size_t size = INFO_HEADER_SIZE + slot_size * align_up(prologue->slot_count, 2);
+    size_t size = INFO_HEADER_SIZE + slot_size * (size_t)align_up(prologue->slot_count, 2);
     uint8_t *bytes = ARENA_ARRAY(&job->arena, uint8_t, size);
     bytes[INFO_VERSION_AND_FLAGS] = UNWIND_INFO_VERSION;
     bytes[INFO_PROLOGUE_SIZE] = prologue->size;

@@ -150,7 +150,6 @@ static void (*const table_writers[])(ElfLink *elf) = {
     elf_write_symbol_tables,
     elf_write_dynamic_relocations,
     elf_write_plt,
-    elf_write_unwind_index,
 };
 
 static void write_table(Linker *linker, size_t index, void *unused) {
@@ -161,6 +160,7 @@ static void write_table(Linker *linker, size_t index, void *unused) {
 static void write_image(Linker *linker) {
     ElfLink *elf = elf_link(linker);
     run_tasks(linker, write_table, COUNT_OF(table_writers), NULL);
+    elf_write_unwind_index(elf);
     if (elf->is_dynamic)
         elf_write_dynamic_section(elf);
     if (!elf->options->is_flat)

@@ -202,7 +202,7 @@ void elf_write_plt(ElfLink *elf) {
         write_slot(elf, SLOT_DYNAMIC_SECTION, table_address(elf, TABLE_DYNAMIC));
     if (elf->plt.count == 0)
         return;
-    memset(table_bytes(elf, TABLE_PLT), OPCODE_INT3, table_size(elf, TABLE_PLT));
+    memset(table_bytes(elf, TABLE_PLT), OPCODE_INT3, (size_t)table_size(elf, TABLE_PLT));
     PltCursor header = cursor_at(elf, 0);
     emit_through_slot(&header, INDIRECT_PUSH, SLOT_MODULE);
     emit_through_slot(&header, INDIRECT_JMP, SLOT_BINDER);

@@ -5,6 +5,7 @@
  * A note is three words (the sizes of its owner's name and of its body, and its type), the name and
  * the body. The body is a list of properties: a type, a size, and a value of that size. */
 #include "base/diagnostic.h"
+#include "base/sort.h"
 #include "link/elf/elf_link.h"
 
 #include <inttypes.h>
@@ -85,7 +86,7 @@ static void read_body(const ElfLink *elf, const Chunk *chunk, Span body, GnuProp
         GnuProperty property = {
             .type = type,
             .place = (uint32_t)all->count,
-            .value = load_le(body.data + at, size),
+            .value = load_le(body.data + at, (size_t)size),
             .rule = rule,
             .input = chunk->input,
         };
@@ -106,7 +107,7 @@ static void read_notes(const ElfLink *elf, const Chunk *chunk, GnuProperties *al
         return;
     for (uint64_t at = 0; at + GNU_NOTE_HEADER_SIZE <= section->size;) {
         const uint8_t *note = section->bytes + at;
-        Span body = {note + GNU_NOTE_HEADER_SIZE, ELF_GET(Elf32_Nhdr, n_descsz, note)};
+        Span body = {note + GNU_NOTE_HEADER_SIZE, (size_t)ELF_GET(Elf32_Nhdr, n_descsz, note)};
         at += GNU_NOTE_HEADER_SIZE;
         if (!is_property_note(note) || body.size > section->size - at)
             refuse_corrupt_note(elf, chunk);
@@ -186,7 +187,7 @@ void elf_merge_properties(ElfLink *elf) {
         read_notes(elf, *chunk, &all);
     if (all.count == 0)
         return;
-    qsort(all.items, all.count, sizeof(GnuProperty), compare_properties);
+    VECTOR_SORT(elf->job, &all, compare_properties);
     Bytes body = merge_all(elf, &all);
     if (body.count > 0)
         elf_set_note(elf, TABLE_PROPERTIES, PROPERTY_NOTE_TYPE, bytes_span(&body));

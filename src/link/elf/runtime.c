@@ -17,9 +17,9 @@ static void load_static_part(ElfLink *elf, const char *name) {
     const char *path = find_in_folders(elf->linker, name);
     if (!path)
         report_fatal(elf->job, NULL,
-                     "cannot find %s, which a static link with the C library needs: "
-                     "install the C library's development files, or name their folder with -L",
-                     name);
+                     "cannot find %s, which a static link with the C library needs: %s", name,
+                     elf_libc_advice(elf->linker, "install the C library's development files, or "
+                                                  "name their folder with -L"));
     load_if_found(elf, path);
 }
 
@@ -90,8 +90,11 @@ static void load_libc(ElfLink *elf, bool has_main) {
     else if (has_main)
         report_fatal(elf->job, NULL,
                      "cannot find the %u-bit C library, libc.so.6, which a program "
-                     "with 'main' needs: install it, or name its folder with -L",
-                     elf->linker->target->bits);
+                     "with 'main' needs: %s",
+                     elf->linker->target->bits,
+                     elf_libc_advice(elf->linker, "install it, or name its folder with -L"));
+    else
+        elf->linker->missing_libc_advice = elf_libc_advice(elf->linker, NULL);
 }
 
 static void load_compiler_libraries(ElfLink *elf) {

@@ -7,6 +7,7 @@
  *
  * The file is in order of address, since a boot loader looks for its header near the start. */
 #include "base/diagnostic.h"
+#include "base/sort.h"
 #include "link/elf/elf_link.h"
 
 #include <stdlib.h>
@@ -45,8 +46,7 @@ static void list_loaded_sections(ElfLink *elf) {
     FOR_EACH (OutputSection *, output, &elf->linker->sections)
         if (takes_memory(*output))
             VECTOR_PUSH(elf->job, &elf->loaded, *output);
-    if (elf->loaded.count > 0)
-        qsort(elf->loaded.items, elf->loaded.count, sizeof(OutputSection *), compare_addresses);
+    VECTOR_SORT(elf->job, &elf->loaded, compare_addresses);
 }
 
 /* It must if it shares a page with the run. It may if only padding lies between them. */
@@ -231,7 +231,7 @@ void elf_lay_out_segments(ElfLink *elf) {
         return;
     if (elf->segments.count > MOST_SEGMENTS)
         report_fatal(elf->job, NULL, "the output would have more than %d segments", MOST_SEGMENTS);
-    qsort(elf->segments.items, elf->segments.count, sizeof(Elf64_Phdr), compare_segments);
+    VECTOR_SORT(elf->job, &elf->segments, compare_segments);
     size = add_unloaded_sections(elf, size);
     elf->section_headers_offset = align_up(size, elf->machine->pointer_size);
     elf->linker->image_size =

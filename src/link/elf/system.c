@@ -3,7 +3,10 @@
 #include "base/digits.h"
 #include "base/host/c_library.h"
 #include "base/host/folders.h"
+#include "base/host/program.h"
+#include "base/host/system.h"
 #include "link/load.h"
+#include "object/elf/image.h"
 
 /* Where Linux distributions keep things for one processor. */
 typedef struct LinuxPaths {
@@ -54,21 +57,64 @@ const char *elf_folder_of(const ElfLink *elf, const char *path) {
     return folder.length > 0 ? text_copy(&elf->job->arena, folder).data : ".";
 }
 
-/* NixOS and Guix have no usual folders, so the last resort is the C library that asm runs on. */
+static bool has_usual_glibc(const LinuxPaths *paths, Arena *arena) {
+    for (size_t i = 0; i < COUNT_OF(paths->loader_folders); i++)
+        if (!file_is_missing(text_format(arena, "%s/libc.so.6", paths->loader_folders[i]).data))
+            return true;
+    return false;
+}
+
+/* The glibc that is beside the shell's loader, or NULL. */
+static const char *glibc_of_shell(const ElfLink *elf) {
+    static const char shell[] = "/bin/sh";
+    File file;
+    AsmFormat format;
+    uint16_t type;
+    if (!file_read(elf->job, shell, &file) || !elf_identify(file.contents, &format, &type))
+        return NULL;
+    Text loader = elf_read_image(elf->job, file.contents, shell, type)->interpreter;
+    if (loader.length == 0)
+        return NULL;
+    const char *folder = elf_folder_of(elf, text_copy(&elf->job->arena, loader).data);
+    return find_in_folder(elf->linker, folder, "libc.so.6");
+}
+
+/* The glibc that asm runs on. A static asm has none, and takes the shell's if it needs one. */
+static const char *own_glibc(const ElfLink *elf) {
+    const char *libc = running_glibc_path();
+    if (libc || has_usual_glibc(paths_for(elf), &elf->job->arena))
+        return libc;
+    return glibc_of_shell(elf);
+}
+
+/* NixOS and Guix have no usual folders, so the last resort is the C library that asm runs on.
+ * FreeBSD has them, and its libraries look like Linux's, but a Linux program cannot use them. */
 void elf_add_system_folders(ElfLink *elf) {
+    if (!host_is_linux())
+        return;
     const LinuxPaths *paths = paths_for(elf);
     VECTOR_APPEND(elf->job, &elf->linker->folders, paths->local_folders,
                   COUNT_OF(paths->local_folders));
     VECTOR_APPEND(elf->job, &elf->linker->folders, paths->loader_folders,
                   COUNT_OF(paths->loader_folders));
-    const char *libc = running_glibc_path();
-    if (!libc || !elf->machine->is_64_bit)
+    const char *libc = elf->machine->is_64_bit ? own_glibc(elf) : NULL;
+    if (!libc)
         return;
     const char *folder = elf_folder_of(elf, libc);
-    if (elf_is_loader_folder(elf, folder))
+    if (elf_is_loader_folder(elf, folder) || !suits_link(elf->linker, libc))
         return;
     elf->own_libc_folder = folder;
     VECTOR_PUSH(elf->job, &elf->linker->folders, folder);
+}
+
+const char *elf_libc_advice(const Linker *linker, const char *usual_advice) {
+    if (can_run_natively(linker->format))
+        return usual_advice;
+    return text_format(&linker->job->arena,
+                       "%s comes with no C library for %u-bit x86 Linux, so copy one from such a "
+                       "system and name its folder with -L",
+                       host_description(), linker->target->bits)
+        .data;
 }
 
 /* The last in version order of the files of the link's format that match, or NULL. */
@@ -96,6 +142,8 @@ const char *elf_find_versioned_library(Linker *linker, const char *name, AsmInpu
 }
 
 const char *elf_find_compiler_library(const ElfLink *elf, const char *name) {
+    if (!host_is_linux())
+        return NULL;
     const LinuxPaths *paths = paths_for(elf);
     for (size_t i = 0; i < COUNT_OF(paths->compiler_folders) && paths->compiler_folders[i]; i++) {
         const char *path = newest_match(elf->linker, paths->compiler_folders[i], name);

@@ -7,6 +7,10 @@
 
 void elf_add_system_folders(ElfLink *elf);
 
+/* How to get a C library that is missing: `usual_advice`, unless the output is for another system
+ * or processor than this one. */
+const char *elf_libc_advice(const Linker *linker, const char *usual_advice);
+
 /* Whether the loader searches it unasked. */
 bool elf_is_loader_folder(const ElfLink *elf, const char *folder);
 

@@ -4,6 +4,7 @@
  * several share. A linker must drop the FDEs of functions that it drops, and must not take an FDE
  * as a reason to keep its function. */
 #include "base/diagnostic.h"
+#include "base/sort.h"
 #include "link/collect.h"
 #include "link/elf/elf_link.h"
 #include "link/layout.h"
@@ -45,7 +46,7 @@ static EhFrameRecord *find_cie(const EhFrameRecords *records, const EhFrameRecor
     EhFrameRecord *last = index > 0 ? records->items[index - 1].cie : NULL;
     if (last && last->offset == offset)
         return last;
-    return bsearch(&offset, records->items, index, sizeof(EhFrameRecord), compare_with_record);
+    return search_items(&offset, records->items, index, sizeof(EhFrameRecord), compare_with_record);
 }
 
 static void find_cie_and_function(const ElfLink *elf, const Chunk *chunk,
@@ -67,7 +68,7 @@ static void read_records(ElfLink *elf, const Chunk *chunk, EhFrameRecords *recor
     if (section->size > UINT32_MAX || (!section->bytes && section->size > 0))
         refuse_corrupt_records(elf, chunk);
     Relocations relocations = chunk_relocations(elf->linker, chunk);
-    sort_relocations_by_offset(&relocations);
+    sort_relocations_by_offset(elf->job, &relocations);
     static const Relocation none[1]; /* since C allows no arithmetic on NULL */
     const Relocation *next = relocations.count > 0 ? relocations.items : none;
     const Relocation *last = next + relocations.count;
@@ -176,7 +177,7 @@ static void trim(ElfLink *elf, Chunk *chunk, EhFrameRecords *records) {
     read_records(elf, chunk, records);
     choose_records(chunk, records);
     Section kept = lay_out_records(elf, chunk->section, records);
-    uint8_t *bytes = arena_allocate(&elf->job->arena, kept.size);
+    uint8_t *bytes = arena_allocate(&elf->job->arena, (size_t)kept.size);
     FOR_EACH (const EhFrameRecord, record, records) {
         if (!record->is_kept)
             continue;

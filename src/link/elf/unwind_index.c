@@ -1,5 +1,6 @@
 /* .eh_frame_hdr is a table of .eh_frame's FDEs, sorted by the addresses of their functions, in
  * which an unwinder does a binary search. It is an array of words: a header, and then the pairs. */
+#include "base/sort.h"
 #include "link/elf/elf_link.h"
 #include "link/layout.h"
 #include "object/dwarf/constants.h"
@@ -51,5 +52,5 @@ void elf_write_unwind_index(ElfLink *elf) {
         elf_store_word(pair, PAIR_FDE, entry->chunk->address + entry->offset - address);
         pair += PAIR_SIZE;
     }
-    qsort(index + HEADER_SIZE, elf->unwind_entries.count, PAIR_SIZE, compare_pairs);
+    sort_items(elf->job, index + HEADER_SIZE, elf->unwind_entries.count, PAIR_SIZE, compare_pairs);
 }

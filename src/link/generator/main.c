@@ -109,7 +109,7 @@ static void add_section(SuppliedTables *tables, TrimmedObject *trimmed, const Se
     FOR_EACH (const Relocation, relocation, &section->relocations)
         add_relocation(tables, trimmed, *relocation);
     const char *name = add_bytes(tables, text_span(section->name));
-    const char *contents = add_bytes(tables, (Span){section->bytes, section->size});
+    const char *contents = add_bytes(tables, section_span(section));
     bytes_append_format(tables->job, &tables->sections.text,
                         "{%s, %s, " RANGE_FORMAT ", %" PRIu32 ", %" PRIu64 "},\n", name, contents,
                         RANGE_ARGS(tables->relocations, first), section->flags, section->alignment);

@@ -4,7 +4,7 @@
 #include "link/pe/pe_link.h"
 
 static bool field_follows(const RelocationSite *site, Text opcode) {
-    Text before = {(const char *)site->chunk->section->bytes, site->relocation.offset};
+    Text before = {(const char *)site->chunk->section->bytes, (size_t)site->relocation.offset};
     return text_ends_with(before, opcode);
 }
 

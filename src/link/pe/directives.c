@@ -171,7 +171,7 @@ static void apply_option(PeLink *pe, Text option, const char *path) {
 }
 
 static void apply_section(PeLink *pe, const Section *section, const char *path) {
-    Text rest = coff_without_byte_order_mark((Span){section->bytes, section->size});
+    Text rest = coff_without_byte_order_mark(section_span(section));
     while (rest.length > 0) {
         Text option = take_until(&rest, ' ');
         option = unquoted(option);

@@ -1,5 +1,6 @@
 /* The directories tell the loader where its tables are. Most tables are a section of a known name,
  * or a part of one; loader_data.c has those that are found by a symbol. */
+#include "base/sort.h"
 #include "link/layout.h"
 #include "link/pe/pe_link.h"
 
@@ -40,8 +41,9 @@ static int compare_functions(const void *first, const void *second) {
 static void sort_functions(const PeLink *pe) {
     const OutputSection *table = find_output_section(pe->linker, TEXT(".pdata"));
     if (table && table->section.type != SECTION_NOBITS)
-        qsort(pe->linker->image + table->file_offset, table->section.size / sizeof(PeFunctionEntry),
-              sizeof(PeFunctionEntry), compare_functions);
+        sort_items(pe->job, pe->linker->image + table->file_offset,
+                   (size_t)table->section.size / sizeof(PeFunctionEntry), sizeof(PeFunctionEntry),
+                   compare_functions);
 }
 
 void pe_finish_directories(PeLink *pe, PeDirectory directories[PE_DIRECTORY_COUNT]) {

@@ -5,6 +5,7 @@
  * The loader finds a name by binary search. */
 #include "base/diagnostic.h"
 #include "base/host/path.h"
+#include "base/sort.h"
 #include "link/link_errors.h"
 #include "link/pe/pe_link.h"
 #include "link/resolve.h"
@@ -177,7 +178,7 @@ static void fill_table(ExportTable *table, const DllExports *exports, uint32_t a
                              .address_count = to_le32(address_count),
                              .name_count = to_le32(name_count)};
     bytes_append(job, &table->bytes, &header, sizeof header);
-    bytes_append_zeros(job, &table->bytes, texts - sizeof header);
+    bytes_append_zeros(job, &table->bytes, (size_t)texts - sizeof header);
     point_at_text(table, offsetof(PeExportHeader, dll_name), pe_output_name(table->pe));
     point_at(table, offsetof(PeExportHeader, addresses), addresses);
     point_at(table, offsetof(PeExportHeader, names), names);
@@ -196,7 +197,7 @@ static void fill_table(ExportTable *table, const DllExports *exports, uint32_t a
 
 static void add_table(PeLink *pe, DllExports *exports) {
     Linker *linker = pe->linker;
-    qsort(exports->items, exports->count, sizeof(DllExport), compare_names);
+    VECTOR_SORT(pe->job, exports, compare_names);
     uint32_t highest_ordinal = assign_ordinals(pe, exports);
     ExportTable table = {.pe = pe, .object = synthetic_object(linker, "the export table")};
     table.section =

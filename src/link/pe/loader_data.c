@@ -5,6 +5,7 @@
  * (SafeSEH). Windows calls no other handler in an image that has such a list, so one is made only
  * if every object promises to have registered all of its own. */
 #include "base/diagnostic.h"
+#include "base/sort.h"
 #include "link/layout.h"
 #include "link/pe/pe_link.h"
 #include "link/resolve.h"
@@ -100,10 +101,10 @@ static void add_load_configuration(PeLink *pe, Text name) {
 }
 
 /* Several objects may register one handler, but it must be listed once. */
-static void drop_repeated_handlers(LinkSymbols *handlers) {
+static void drop_repeated_handlers(Job *job, LinkSymbols *handlers) {
     if (handlers->count == 0)
         return;
-    qsort(handlers->items, handlers->count, sizeof(LinkSymbol *), compare_symbol_places);
+    VECTOR_SORT(job, handlers, compare_symbol_places);
     size_t kept = 1;
     for (size_t i = 1; i < handlers->count; i++)
         if (compare_symbol_places(&handlers->items[i], &handlers->items[kept - 1]) != 0)
@@ -119,7 +120,7 @@ static void gather_safe_handlers(PeLink *pe) {
                 VECTOR_PUSH(pe->job, &pe->safe_handlers, handler);
         }
     }
-    drop_repeated_handlers(&pe->safe_handlers);
+    drop_repeated_handlers(pe->job, &pe->safe_handlers);
 }
 
 static void define_handler_table(PeLink *pe) {
@@ -149,7 +150,7 @@ static void write_handler_table(PeLink *pe) {
     uint32_t *addresses = ARENA_ARRAY(&pe->job->arena, uint32_t, count);
     for (size_t i = 0; i < count; i++)
         addresses[i] = pe_rva(pe, pe->safe_handlers.items[i]->address);
-    pe_sort_rvas(addresses, count);
+    pe_sort_rvas(pe->job, addresses, count);
     Le32 *table = (Le32 *)chunk_bytes(pe->linker, pe->safe_handler_table);
     for (size_t i = 0; i < count; i++)
         table[i] = to_le32(addresses[i]);

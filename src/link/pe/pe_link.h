@@ -219,7 +219,7 @@ void pe_mark_roots(PeLink *pe);
 /* rebase.c */
 
 void pe_scan(Linker *linker, const RelocationSite *site);
-void pe_sort_rvas(uint32_t *rvas, size_t count);
+void pe_sort_rvas(Job *job, uint32_t *rvas, size_t count);
 
 /* The contents of .reloc, once the other sections have their addresses. */
 Span pe_base_relocations(PeLink *pe);

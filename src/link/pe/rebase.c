@@ -1,6 +1,7 @@
 /* What relocations need of the loader. An address as wide as a pointer gets a base relocation, so
  * that the image can be loaded anywhere. A 32-bit address in 64-bit code cannot have one, since the
  * new address might not fit: the image must then stay at a base below 2 GiB. */
+#include "base/sort.h"
 #include "link/link_errors.h"
 #include "link/pe/pe_link.h"
 
@@ -50,8 +51,8 @@ static int compare_rvas(const void *first, const void *second) {
     return (a > b) - (a < b);
 }
 
-void pe_sort_rvas(uint32_t *rvas, size_t count) {
-    qsort(rvas, count, sizeof *rvas, compare_rvas);
+void pe_sort_rvas(Job *job, uint32_t *rvas, size_t count) {
+    sort_items(job, rvas, count, sizeof *rvas, compare_rvas);
 }
 
 /* Appends a block for the page of the first address, and returns how many are on that page. */
@@ -81,7 +82,7 @@ Span pe_base_relocations(PeLink *pe) {
         /* A chunk's address is still its offset in its output section. */
         rvas[i] = pe_rva(pe, place.chunk->output->address + place.chunk->address + place.offset);
     }
-    pe_sort_rvas(rvas, count);
+    pe_sort_rvas(pe->job, rvas, count);
     Bytes table = {0};
     size_t done = 0;
     while (done < count)

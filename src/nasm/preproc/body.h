@@ -9,7 +9,7 @@
 /* Makes the partner of the current line the next line. Returns false if the frame lacks it. */
 static inline bool jump_to_partner(InputFrame *frame) {
     InputLine *line = frame->current;
-    if (line->partner == 0 || line->partner >= frame->end - line)
+    if (line->partner == 0 || line->partner >= (size_t)(frame->end - line))
         return false;
     frame->next = line + line->partner;
     return true;

@@ -71,7 +71,7 @@ void coff_corrupt(const CoffFile *file, const char *what) {
 Span coff_file_part(const CoffFile *file, uint64_t offset, uint64_t size, const char *what) {
     if (offset > file->contents.size || size > file->contents.size - offset)
         coff_corrupt(file, text_format(&file->job->arena, "it ends before %s does", what).data);
-    return (Span){file->contents.data + offset, size};
+    return (Span){file->contents.data + offset, (size_t)size};
 }
 
 static size_t symbol_size(const CoffFile *file) {
@@ -141,7 +141,7 @@ CoffFile coff_open_image(Job *job, Span contents, const char *path) {
 static Text string_at(const CoffFile *file, uint64_t offset) {
     if (offset >= file->strings.size)
         coff_corrupt(file, "a name lies outside the string table");
-    return coff_padded_text((Span){file->strings.data + offset, file->strings.size - offset});
+    return coff_padded_text(span_from(file->strings, offset));
 }
 
 /* The alphabet has the digits in order, so its length is the base. */

@@ -71,7 +71,7 @@ static Span bytes_at(const PeImage *image, uint64_t address, uint64_t least) {
     const CoffSection *section = pe_section_at(image, address);
     if (!section || address - section->address + least > section->size)
         coff_corrupt(&image->file, "a table lies outside the sections");
-    uint64_t skipped = address - section->address;
+    size_t skipped = (size_t)(address - section->address);
     return (Span){image->file.contents.data + section->offset + skipped, section->size - skipped};
 }
 

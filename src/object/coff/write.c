@@ -26,7 +26,7 @@ static void *extend_section(CoffWriter *writer, Section blank, size_t size) {
         VECTOR_PUSH(writer->job, &writer->sections, (CoffOutputSection){.section = blank});
         section = &VECTOR_LAST(&writer->sections).section;
     }
-    size_t old_size = section->size;
+    size_t old_size = (size_t)section->size;
     uint8_t *bytes = job_resize(writer->job, NULL, old_size + size);
     if (old_size > 0)
         memcpy(bytes, section->bytes, old_size);
@@ -104,11 +104,11 @@ static Span contents_with_addends(CoffWriter *writer, const Section *section) {
     if (section->type == SECTION_NOBITS)
         return (Span){0};
     if (section->relocations.count == 0)
-        return (Span){section->bytes, section->size};
-    uint8_t *bytes = arena_copy(&writer->job->arena, section->bytes, section->size);
+        return section_span(section);
+    uint8_t *bytes = arena_copy(&writer->job->arena, section->bytes, (size_t)section->size);
     FOR_EACH (const Relocation, relocation, &section->relocations)
         store_le(bytes + relocation->offset, field_value(writer, relocation), relocation->width);
-    return (Span){bytes, section->size};
+    return (Span){bytes, (size_t)section->size};
 }
 
 static Span relocation_table(CoffWriter *writer, const Section *section) {

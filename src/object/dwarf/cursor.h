@@ -31,7 +31,8 @@ static inline uint64_t dwarf_read_fixed(DwarfCursor *cursor, size_t width) {
 }
 
 static inline uint64_t dwarf_read_leb128(DwarfCursor *cursor, bool is_signed) {
-    uint64_t value = load_leb128((Span){cursor->bytes, cursor->end}, &cursor->at, is_signed);
+    uint64_t value =
+        load_leb128((Span){cursor->bytes, (size_t)cursor->end}, &cursor->at, is_signed);
     cursor->at = MIN(cursor->at, cursor->end);
     return value;
 }
@@ -48,7 +49,7 @@ static inline const char *dwarf_read_string(DwarfCursor *cursor) {
     if (!dwarf_has_more(cursor))
         return "";
     const char *string = (const char *)cursor->bytes + cursor->at;
-    const char *end = memchr(string, '\0', cursor->end - cursor->at);
+    const char *end = memchr(string, '\0', (size_t)(cursor->end - cursor->at));
     dwarf_skip(cursor, end ? (uint64_t)(end - string) + 1 : 1);
     return end ? string : "";
 }

@@ -3,6 +3,7 @@
  * where the return address and each saved register are. frame/unwind/eh_frame.c writes these. */
 #include "object/dwarf/read_frames.h"
 
+#include "base/sort.h"
 #include "object/dwarf/constants.h"
 #include "object/dwarf/cursor.h"
 
@@ -115,7 +116,7 @@ FrameTable *dwarf_read_frames(Job *job, Span section, uint64_t address, unsigned
             VECTOR_PUSH(job, &table->functions,
                         read_function_entry(table, entry, field - distance));
     }
-    VECTOR_SORT(&table->functions, compare_function_entries);
+    VECTOR_SORT(job, &table->functions, compare_function_entries);
     return table;
 }
 
@@ -126,10 +127,7 @@ static int compare_address_with_entry(const void *key, const void *item) {
 }
 
 static const FunctionEntry *find_function_entry(const FrameTable *table, uint64_t address) {
-    if (table->functions.count == 0)
-        return NULL;
-    return bsearch(&address, table->functions.items, table->functions.count, sizeof(FunctionEntry),
-                   compare_address_with_entry);
+    return VECTOR_SEARCH(&address, &table->functions, compare_address_with_entry);
 }
 
 bool dwarf_has_frame(const FrameTable *table, uint64_t address) {

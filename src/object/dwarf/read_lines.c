@@ -34,7 +34,7 @@ typedef struct LineOpcodes {
 /* Fields */
 
 static const char *string_at(const uint8_t *bytes, uint64_t offset, uint64_t end) {
-    if (!bytes || offset >= end || !memchr(bytes + offset, '\0', end - offset))
+    if (!bytes || offset >= end || !memchr(bytes + offset, '\0', (size_t)(end - offset)))
         return "";
     return (const char *)bytes + offset;
 }

@@ -35,7 +35,7 @@ static inline Span elf_file_bytes(const ElfFile *file, const Elf64_Shdr *section
     if (UNLIKELY(section->sh_offset > file->contents.size ||
                  section->sh_size > file->contents.size - section->sh_offset))
         elf_corrupt(file, "a section runs past the end of the file");
-    return (Span){file->contents.data + section->sh_offset, section->sh_size};
+    return (Span){file->contents.data + section->sh_offset, (size_t)section->sh_size};
 }
 
 /* The string table in a section, checked to end in a NUL. */

@@ -88,7 +88,8 @@ static void number_sections(ElfReader *reader) {
         if (header.sh_type == SHT_SYMTAB_SHNDX)
             reader->extended_indices = elf_file_bytes(file, &header);
     }
-    reader->object->sections.items = arena_allocate(&file->job->arena, count * sizeof(Section));
+    size_t size = job_array_size(file->job, count, sizeof(Section));
+    reader->object->sections.items = arena_allocate(&file->job->arena, size);
     reader->object->sections.count = count;
 }
 

@@ -127,8 +127,8 @@ static void add_version(const ElfShared *shared, size_t number, ElfSharedSymbol 
 ElfSharedSymbol elf_shared_symbol(const ElfShared *shared, uint32_t number) {
     const ElfMachine *machine = shared->file.machine;
     size_t size = ELF_SIZE(machine, Sym);
-    Elf64_Sym record =
-        elf_load_symbol(machine, record_at(shared, shared->symbols, number * size, size));
+    uint64_t offset = (uint64_t)number * size;
+    Elf64_Sym record = elf_load_symbol(machine, record_at(shared, shared->symbols, offset, size));
     ElfSharedSymbol result = {
         .symbol = elf_symbol_of(&record),
         .section = record.st_shndx,

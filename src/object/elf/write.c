@@ -58,14 +58,14 @@ static void add_contents(ElfWriter *writer, const uint8_t *bytes, size_t size) {
         VECTOR_PUSH(writer->job, &writer->pieces, (Span){bytes, size});
     }
     uint64_t padded = align_up(size, FILE_ALIGNMENT);
-    bytes_append_zeros(writer->job, &writer->gathered, padded - size);
+    bytes_append_zeros(writer->job, &writer->gathered, (size_t)(padded - size));
     writer->file_size += padded;
 }
 
 static void add_section(ElfWriter *writer, Elf64_Shdr header, const uint8_t *bytes) {
     header.sh_offset = writer->file_size;
     if (header.sh_type != SHT_NOBITS)
-        add_contents(writer, bytes, header.sh_size);
+        add_contents(writer, bytes, (size_t)header.sh_size);
     writer->next_header = elf_store_section(writer->machine, writer->next_header, &header);
 }
 
@@ -135,7 +135,7 @@ static Text relocation_prefix(const ElfWriter *writer) {
 
 /* A copy of the section's bytes, for REL records to find their addends in. */
 static const uint8_t *with_addends_in_fields(ElfWriter *writer, const Section *section) {
-    uint8_t *copy = arena_copy(&writer->job->arena, section->bytes, section->size);
+    uint8_t *copy = arena_copy(&writer->job->arena, section->bytes, (size_t)section->size);
     FOR_EACH (const Relocation, relocation, &section->relocations)
         store_le(copy + relocation->offset, (uint64_t)relocation->addend, relocation->width);
     return copy;
@@ -184,7 +184,7 @@ static void add_relocation_section(ElfWriter *writer, SectionId id, uint32_t nam
         .sh_addralign = machine->pointer_size,
         .sh_entsize = machine->relocation_size,
     };
-    add_section(writer, header, encode_relocations(writer, section, header.sh_size));
+    add_section(writer, header, encode_relocations(writer, section, (size_t)header.sh_size));
 }
 
 static void add_strings(ElfWriter *writer, uint32_t name, const Bytes *table) {
@@ -258,7 +258,7 @@ static void number_sections(ElfWriter *writer) {
 static void add_headers(ElfWriter *writer) {
     const ElfMachine *machine = writer->machine;
     size_t size = SECTION_HEADERS_OFFSET + writer->section_count * ELF_SIZE(machine, Shdr);
-    size = align_up(size, FILE_ALIGNMENT);
+    size = (size_t)align_up(size, FILE_ALIGNMENT);
     uint8_t *headers = job_allocate_zeroed(writer->job, size, 1);
     Elf64_Ehdr header = {
         .e_ident[EI_OSABI] = writer->object->os_abi,

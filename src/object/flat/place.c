@@ -7,6 +7,7 @@
  * that it `follows`, or else from the one declared before it. The trees are laid out by the starts
  * of their roots, and in each a section's named follower comes before its other one. */
 #include "base/diagnostic.h"
+#include "base/sort.h"
 #include "object/flat/flat.h"
 
 #include <inttypes.h>
@@ -180,8 +181,7 @@ static void order_file(FlatPlacer *placer) {
             roots[count++] =
                 (PlacementRoot){.start = rule->start, .id = id, .has_start = rule->has_start};
     }
-    if (count > 1)
-        qsort(roots, count, sizeof *roots, compare_roots);
+    sort_items(placer->job, roots, count, sizeof *roots, compare_roots);
     for (size_t i = 0; i < count; i++)
         append_tree(placer, roots[i].id);
     if (count > 0 && !placer->image->object->has_origin)

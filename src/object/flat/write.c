@@ -64,11 +64,11 @@ static void relocate(const FlatImage *image, const FlatSection *flat, const Relo
 static Span relocated_contents(Job *job, const FlatImage *image, const FlatSection *flat) {
     const Section *section = flat->section;
     if (section->relocations.count == 0)
-        return (Span){section->bytes, section->size};
-    uint8_t *bytes = arena_copy(&job->arena, section->bytes, section->size);
+        return section_span(section);
+    uint8_t *bytes = arena_copy(&job->arena, section->bytes, (size_t)section->size);
     FOR_EACH (const Relocation, relocation, &section->relocations)
         relocate(image, flat, relocation, bytes);
-    return (Span){bytes, section->size};
+    return (Span){bytes, (size_t)section->size};
 }
 
 Pieces flat_write(Job *job, const FlatImage *image) {
@@ -83,7 +83,7 @@ Pieces flat_write(Job *job, const FlatImage *image) {
         if (gap > 0 && !zeros)
             zeros = job_allocate_zeroed(job, ZEROS_SIZE, 1);
         while (gap > 0) {
-            size_t size = MIN(gap, ZEROS_SIZE);
+            size_t size = (size_t)MIN(gap, ZEROS_SIZE);
             VECTOR_PUSH(job, &pieces, (Span){zeros, size});
             gap -= size;
         }

@@ -51,7 +51,7 @@ bool explain_stack_overflow(CrashScene *scene) {
         return false;
     uint64_t pointer = linear_sp(scene->machine->cpu);
     set_headline(scene, "stack overflow, with %.1f MiB in use",
-                 (double)(stack->end - pointer) / MEBIBYTE);
+                 (double)(stack->end - pointer) / (double)MEBIBYTE);
     CallFrame own;
     if (find_own_frame(scene, &own))
         scene->blamed = frame_address(&own);

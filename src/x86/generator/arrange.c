@@ -1,5 +1,6 @@
 /* Puts each mnemonic's forms in order of preference, and settles what depends on a form's
  * neighbours. */
+#include "base/sort.h"
 #include "x86/generator/generator.h"
 
 #include <stdlib.h>
@@ -91,7 +92,7 @@ static void settle_forms(Generator *generator, DraftForm *first, const DraftForm
 void arrange_forms(Generator *generator) {
     DraftForm *first = generator->forms.items;
     const DraftForm *limit = first + generator->forms.count;
-    qsort(first, generator->forms.count, sizeof *first, compare_forms);
+    VECTOR_SORT(generator->job, &generator->forms, compare_forms);
     for (Atom mnemonic = 0; mnemonic < generator->mnemonics.entries.count; mnemonic++) {
         DraftForm *end = first;
         while (end < limit && end->mnemonic == mnemonic)

@@ -1,4 +1,5 @@
 /* Works out the decoder's index: for each form, its opcodes and the facts that rule it out. */
+#include "base/sort.h"
 #include "x86/generator/generator.h"
 
 #include <stdlib.h>
@@ -110,7 +111,7 @@ static uint64_t rejected_modrm(const DraftForm *draft) {
 
 static uint64_t rejected_lengths(const X86Form *form) {
     uint64_t rejects = form->flags & X86_FORM_L_IGNORED
-                           ? x86_fact(X86_FACT_LENGTH + X86_LENGTH_RESERVED)
+                           ? x86_fact(X86_FACT_LENGTH + (unsigned)X86_LENGTH_RESERVED)
                            : all_but(X86_FACT_LENGTH, X86_LENGTH_RESERVED + 1, form->length);
     if (!(form->flags & (X86_FORM_ROUNDS | X86_FORM_SAE)))
         rejects |= x86_fact(X86_FACT_LENGTH + X86_LENGTH_IS_ROUNDING);
@@ -175,6 +176,5 @@ void list_candidates(Generator *generator) {
         if (!(draft->form.flags & X86_FORM_ALIAS))
             add_candidates(generator, draft);
     }
-    qsort(generator->candidates.items, generator->candidates.count, sizeof(DraftCandidate),
-          compare_candidates);
+    VECTOR_SORT(generator->job, &generator->candidates, compare_candidates);
 }

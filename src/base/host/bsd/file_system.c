@@ -17,7 +17,7 @@ bool exchange_files(const char *a, const char *b) {
     return false;
 }
 
-bool reserve_disk_space(int descriptor, size_t size) {
+bool reserve_disk_space(int descriptor, uint64_t size) {
     (void)descriptor;
     (void)size;
     return true;
@@ -26,5 +26,10 @@ bool reserve_disk_space(int descriptor, size_t size) {
 /* The kernel refuses to open a program for writing while it runs. */
 bool is_open_elsewhere(int descriptor) {
     (void)descriptor;
+    return false;
+}
+
+bool folder_ignores_case(const char *folder) {
+    (void)folder;
     return false;
 }

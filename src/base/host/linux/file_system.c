@@ -3,8 +3,9 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdio.h>
+#include <sys/syscall.h>
 #include <sys/xattr.h>
+#include <unistd.h>
 
 enum { LARGEST_ATTRIBUTE = 4096 };
 
@@ -27,18 +28,13 @@ bool copy_extended_attributes(const char *from_path, int to_descriptor) {
     return true;
 }
 
+/* musl and older versions of glibc have no function for renameat2. */
 bool exchange_files(const char *a, const char *b) {
-#ifdef RENAME_EXCHANGE
-    return renameat2(AT_FDCWD, a, AT_FDCWD, b, RENAME_EXCHANGE) == 0;
-#else
-    (void)a;
-    (void)b;
-    errno = ENOSYS;
-    return false;
-#endif
+    enum { EXCHANGE_NAMES = 1 << 1 };
+    return syscall(SYS_renameat2, AT_FDCWD, a, AT_FDCWD, b, EXCHANGE_NAMES) == 0;
 }
 
-bool reserve_disk_space(int descriptor, size_t size) {
+bool reserve_disk_space(int descriptor, uint64_t size) {
     if (fallocate(descriptor, FALLOC_FL_KEEP_SIZE, 0, (off_t)size) == 0)
         return true;
     return errno == EOPNOTSUPP;
@@ -51,5 +47,10 @@ bool is_open_elsewhere(int descriptor) {
     if (fcntl(descriptor, F_SETLEASE, F_WRLCK) != 0)
         return errno == EAGAIN;
     fcntl(descriptor, F_SETLEASE, F_UNLCK);
+    return false;
+}
+
+bool folder_ignores_case(const char *folder) {
+    (void)folder;
     return false;
 }

@@ -3,11 +3,10 @@
 
 #include <stdint.h>
 #include <sys/mman.h>
-
-enum { SMALL_PAGE_SIZE = 4 << 10 };
+#include <unistd.h>
 
 /* The whole of a mapping must be advised, or it is split and can no longer grow in place. */
 void ask_for_huge_pages(void *block, size_t size) {
-    size_t offset_in_page = (uintptr_t)block % SMALL_PAGE_SIZE;
+    size_t offset_in_page = (uintptr_t)block % (size_t)sysconf(_SC_PAGESIZE);
     madvise((char *)block - offset_in_page, offset_in_page + size, MADV_HUGEPAGE);
 }

@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
+#include <unistd.h>
 
 bool copy_extended_attributes(const char *from_path, int to_descriptor) {
     int from = open(from_path, O_RDONLY | O_CLOEXEC);
@@ -20,7 +21,7 @@ bool exchange_files(const char *a, const char *b) {
 }
 
 /* The space is counted from the end of what the file has already. */
-bool reserve_disk_space(int descriptor, size_t size) {
+bool reserve_disk_space(int descriptor, uint64_t size) {
     FileStatus status;
     if (!handle_status(descriptor, &status))
         return false;
@@ -36,4 +37,8 @@ bool reserve_disk_space(int descriptor, size_t size) {
 bool is_open_elsewhere(int descriptor) {
     (void)descriptor;
     return false;
+}
+
+bool folder_ignores_case(const char *folder) {
+    return pathconf(folder, _PC_CASE_SENSITIVE) == 0;
 }

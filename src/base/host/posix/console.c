@@ -8,6 +8,7 @@
 #include <poll.h>
 #include <signal.h>
 #include <sys/ioctl.h>
+#include <sys/select.h>
 #include <termios.h>
 #include <unistd.h>
 
@@ -101,9 +102,21 @@ void console_restore(void) {
     replace_handlers(restore_and_obey, SIG_DFL);
 }
 
-static bool is_ready(int descriptor, short event, int milliseconds) {
-    struct pollfd request = {.fd = descriptor, .events = event};
-    return poll(&request, 1, milliseconds) > 0;
+/* macOS's poll would say at once that a terminal is ready, and the read would then wait. */
+static bool wait_for_input(unsigned milliseconds) {
+    fd_set wanted;
+    FD_ZERO(&wanted);
+    FD_SET(STDIN_FILENO, &wanted);
+    struct timeval limit = {.tv_sec = (time_t)(milliseconds / 1000),
+                            .tv_usec = (suseconds_t)(milliseconds % 1000 * 1000)};
+    int count = select(STDIN_FILENO + 1, &wanted, NULL, NULL, &limit);
+    /* If the input is closed, a read will find that it has ended. */
+    return count > 0 || (count < 0 && errno == EBADF);
+}
+
+static void wait_for_room(int descriptor) {
+    enum { FOR_EVER = -1 };
+    poll(&(struct pollfd){.fd = descriptor, .events = POLLOUT}, 1, FOR_EVER);
 }
 
 static bool should_try_again(void) {
@@ -111,7 +124,7 @@ static bool should_try_again(void) {
 }
 
 ConsoleInput console_read(unsigned milliseconds, uint8_t *byte) {
-    bool has_input = is_ready(STDIN_FILENO, POLLIN, (int)milliseconds);
+    bool has_input = wait_for_input(milliseconds);
     if (was_interrupted())
         return CONSOLE_INTERRUPTED;
     if (!has_input)
@@ -127,7 +140,6 @@ void console_discard_keys(void) {
 }
 
 bool console_write(FILE *stream, Span bytes) {
-    enum { FOR_EVER = -1 };
     int descriptor = fileno(stream);
     size_t written = 0;
     while (written < bytes.size) {
@@ -141,7 +153,7 @@ bool console_write(FILE *stream, Span bytes) {
             errno = EINTR;
             return false;
         }
-        is_ready(descriptor, POLLOUT, FOR_EVER);
+        wait_for_room(descriptor);
     }
     return true;
 }

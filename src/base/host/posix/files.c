@@ -12,7 +12,7 @@ FileStatus file_status_of(const struct stat *status) {
     return (FileStatus){
         .id = {.device = (uint64_t)status->st_dev, .inode = (uint64_t)status->st_ino},
         .is_regular = is_regular,
-        .size = is_regular ? (size_t)status->st_size : 0,
+        .size = is_regular ? (uint64_t)status->st_size : 0,
         .modified = {.seconds = status->st_mtim.tv_sec, .nanoseconds = status->st_mtim.tv_nsec},
     };
 }
@@ -55,7 +55,7 @@ bool handle_status(FileHandle handle, FileStatus *status) {
 bool handle_read(FileHandle handle, void *to, size_t room, size_t *count) {
     ssize_t result;
     do {
-        result = read((int)handle, to, room);
+        result = read((int)handle, to, MIN(room, LARGEST_TRANSFER));
     } while (result < 0 && errno == EINTR);
     if (result < 0)
         return false;

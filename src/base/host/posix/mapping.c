@@ -35,7 +35,8 @@ static const FileMapping *find_mapping(const void *address) {
 static void handle_bus_error(int number, siginfo_t *details, void *context) {
     (void)context;
     const FileMapping *mapping = NULL;
-    if (details->si_code == BUS_ADRERR)
+    /* The second is FreeBSD's. */
+    if (details->si_code == BUS_ADRERR || details->si_code == BUS_OBJERR)
         mapping = find_mapping(details->si_addr);
     if (mapping) {
         prepare_to_end_process();

@@ -124,20 +124,27 @@ bool stream_close(FileHandle stream) {
     return stream == NO_FILE_HANDLE || close((int)stream) == 0;
 }
 
-static bool folder_status(const char *path, FileStatus *status) {
-    char folder[PATH_MAX + 1];
-    snprintf(folder, sizeof folder, "%.*s.", TEXT_ARGS(path_folder(path)));
+enum { FOLDER_PATH_ROOM = PATH_MAX + 1 };
+
+/* `folder` gets its path. */
+static bool folder_status(const char *path, char folder[FOLDER_PATH_ROOM], FileStatus *status) {
+    snprintf(folder, FOLDER_PATH_ROOM, "%.*s.", TEXT_ARGS(path_folder(path)));
     return file_status(folder, status);
 }
 
 /* A file that does not exist yet is known by its folder and its name. */
 static bool name_same_absent_file(const char *a, const char *b) {
-    if (strcmp(path_name(a), path_name(b)) != 0)
+    Text a_name = text_of(path_name(a));
+    Text b_name = text_of(path_name(b));
+    if (!text_equal_ignoring_case(a_name, b_name))
         return false;
+    char folder[FOLDER_PATH_ROOM];
     FileStatus a_folder, b_folder;
-    if (!folder_status(a, &a_folder) || !folder_status(b, &b_folder))
+    if (!folder_status(a, folder, &a_folder) || !folder_status(b, folder, &b_folder))
         return false;
-    return file_id_equal(a_folder.id, b_folder.id);
+    if (!file_id_equal(a_folder.id, b_folder.id))
+        return false;
+    return text_equal(a_name, b_name) || folder_ignores_case(folder);
 }
 
 bool output_paths_collide(const char *a, const char *b) {

@@ -15,6 +15,9 @@
 #define st_mtim st_mtimespec
 #endif
 
+/* macOS refuses a read or a write of 2 GiB or more, where others do a part of it. */
+enum { LARGEST_TRANSFER = 1 << 30 };
+
 /* files.c */
 
 FileStatus file_status_of(const struct stat *status);
@@ -50,7 +53,10 @@ bool copy_extended_attributes(const char *from_path, int to_descriptor);
 bool exchange_files(const char *a, const char *b);
 
 /* Sets disk space aside without changing the file's size. Succeeds if the file system cannot. */
-bool reserve_disk_space(int descriptor, size_t size);
+bool reserve_disk_space(int descriptor, uint64_t size);
+
+/* Whether two names in the folder that differ only in case are those of one file. */
+bool folder_ignores_case(const char *folder);
 
 /* Whether anyone else has the file open or mapped. */
 bool is_open_elsewhere(int descriptor);

@@ -144,7 +144,7 @@ static ReplaceOutcome rename_file_like_old(const char *path, const struct stat *
 /* Writing in place. */
 
 /* Finds out, while the old bytes are still there, whether the new ones would fit. */
-static bool reserve_room(int descriptor, size_t size) {
+static bool reserve_room(int descriptor, uint64_t size) {
     struct rlimit limit;
     if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && size > (uint64_t)limit.rlim_cur) {
         errno = EFBIG;
@@ -159,7 +159,7 @@ static bool has_size_and_date(int descriptor, off_t size, FileDate date) {
     FileStatus now;
     if (!handle_status(descriptor, &now))
         return false;
-    return now.size == (size_t)size && file_date_equal(now.modified, date);
+    return now.size == (uint64_t)size && file_date_equal(now.modified, date);
 }
 
 /* After a failure, cuts the file to `size` and puts its date back, so that Make tries again. Only
@@ -176,7 +176,7 @@ static void backdate(int descriptor, const struct stat *old, off_t size) {
 }
 
 static bool overwrite_file(int descriptor, const struct stat *old, FileContents contents) {
-    size_t size = contents_size(contents);
+    uint64_t size = contents_size(contents);
     if (!reserve_room(descriptor, size)) {
         backdate(descriptor, old, old->st_size);
         return false;

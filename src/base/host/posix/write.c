@@ -10,12 +10,15 @@ enum { PIECES_PER_WRITE = 256 };
 /* Leaves out the first `skipped` bytes of the first piece. Returns what writev does. */
 static ssize_t write_some_pieces(int descriptor, const Span *pieces, size_t count, size_t skipped) {
     struct iovec batch[PIECES_PER_WRITE];
-    size_t batch_size = MIN(count, COUNT_OF(batch));
-    for (size_t i = 0; i < batch_size; i++)
-        batch[i] = (struct iovec){.iov_base = (void *)pieces[i].data, .iov_len = pieces[i].size};
-    if (skipped > 0) {
-        batch[0].iov_base = (void *)(pieces[0].data + skipped);
-        batch[0].iov_len -= skipped;
+    size_t batch_size = 0;
+    size_t room = LARGEST_TRANSFER;
+    while (batch_size < MIN(count, COUNT_OF(batch)) && room > 0) {
+        Span piece = pieces[batch_size];
+        if (batch_size == 0 && skipped > 0)
+            piece = span_from(piece, skipped);
+        size_t size = MIN(piece.size, room);
+        batch[batch_size++] = (struct iovec){.iov_base = (void *)piece.data, .iov_len = size};
+        room -= size;
     }
     return writev(descriptor, batch, (int)batch_size);
 }

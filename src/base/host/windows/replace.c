@@ -120,7 +120,7 @@ static RenameOutcome write_temporary_and_rename(const char *path, const wchar_t 
 /* Writing in place */
 
 /* Finds out, while the old bytes are still there, whether the new ones would fit. */
-static bool has_room_for(HANDLE file, size_t size) {
+static bool has_room_for(HANDLE file, uint64_t size) {
     LARGE_INTEGER old_size;
     /* To ask for less would cut the file short. */
     if (!GetFileSizeEx(file, &old_size) || (uint64_t)old_size.QuadPart >= size)

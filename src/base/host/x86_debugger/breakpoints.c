@@ -12,7 +12,8 @@ static void patch(Debuggee *debuggee, const uint64_t *addresses, size_t count) {
     CodePatches *patches = patches_of(debuggee);
     Job *job = patches->job;
     Bytes *saved = &patches->saved_code;
-    CodePatch code = {addresses[0], saved->count, addresses[count - 1] - addresses[0] + 1};
+    size_t size = (size_t)(addresses[count - 1] - addresses[0] + 1);
+    CodePatch code = {addresses[0], saved->count, size};
     VECTOR_RESERVE(job, saved, code.size);
     if (debuggee_read(debuggee, code.address, saved->items + code.start, code.size) < code.size)
         return;
