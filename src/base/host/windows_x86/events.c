@@ -103,7 +103,8 @@ static EventVerdict on_interrupt(Debuggee *debuggee) {
 static EventVerdict on_exception(Debuggee *debuggee, const EXCEPTION_DEBUG_INFO *event,
                                  bool is_stepping) {
     const EXCEPTION_RECORD *exception = &event->ExceptionRecord;
-    if (!event->dwFirstChance)
+    /* With a full stack, the search for a handler may itself kill the process. */
+    if (!event->dwFirstChance || exception->ExceptionCode == EXCEPTION_STACK_OVERFLOW)
         return on_crash(debuggee, exception);
     switch (exception->ExceptionCode) {
     case EXCEPTION_BREAKPOINT:

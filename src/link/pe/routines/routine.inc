@@ -11,4 +11,7 @@ default rel
 FRAME_SIZE equ 88
 LOCALS equ 32
 
+; A program that runs off the end of its own code stops here, rather than in the routine.
+times 16 db 0xcc
+
 global routine
