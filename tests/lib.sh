@@ -3,6 +3,9 @@
 # The test then runs in an empty scratch folder, with the programs of tests/tools on its PATH, and
 # stops at the first command or assertion that fails. To run one by hand: bash tests/SUITE/NAME.sh,
 # with ASM_BUILD set if the build is not in build/, and KEEP=1 to keep the scratch folder.
+# A test may use the libraries of several suites, each of which starts with this one.
+[[ $(type -t assert_equal) != function ]] || return 0
+
 set -Eeuo pipefail
 export LC_ALL=C
 

@@ -29,6 +29,21 @@ start_wine32() {
     start_prefix wine32 "$WINESERVER"
 }
 
+# start_wine_for_both: makes it run 64-bit programs that start 32-bit ones. Each half of Wine finds
+# the other beside itself.
+start_wine_for_both() {
+    local root=$ROOT/build-tools/wine32
+    [[ -d $root && -x /usr/lib/wine/wine64 ]] || skip "both halves of Wine are needed: see tests/pe/install-all"
+    WINE_PROGRAM=$root/usr/lib/wine/wine64
+    cp -u /usr/lib/wine/wine64 "$WINE_PROGRAM"
+    mkdir -p "$root/usr/lib/x86_64-linux-gnu"
+    ln -sfT /usr/lib/x86_64-linux-gnu/wine "$root/usr/lib/x86_64-linux-gnu/wine"
+    export WINELOADER=$root/usr/lib/wine/wine WINESERVER=/usr/lib/wine/wineserver64
+    export WINEDLLPATH=$root/usr/lib/i386-linux-gnu/wine:/usr/lib/x86_64-linux-gnu/wine
+    export LD_LIBRARY_PATH=$root/usr/lib/i386-linux-gnu:$root/lib/i386-linux-gnu
+    start_prefix wine-both "$WINESERVER"
+}
+
 # windows PROGRAM ARGUMENT...: runs it, and prints its lines with Unix's endings.
 windows() {
     "$WINE_PROGRAM" "$@" | tr -d '\r'

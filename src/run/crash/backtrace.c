@@ -82,12 +82,40 @@ static UnwindOutcome unwind_by_pdata(Machine *machine, const LoadedModule *modul
     return outcome;
 }
 
+static bool is_in_library(const Execution *execution, uint64_t address) {
+    const MemoryRegion *region = region_at(execution, address);
+    return region && region->kind == REGION_LIBRARY;
+}
+
+/* 32-bit Windows has no tables, but its DLLs keep a chain of frame pointers. A function with no
+ * frame leaves the program's own there, which is known by its not returning from an import. */
+static UnwindOutcome unwind_by_frame_pointer(Execution *execution, CallFrame *frame) {
+    enum { WORD_SIZE = 4 };
+    uint64_t *registers = frame->cpu.general;
+    uint64_t record = registers[REG_BP];
+    CallSiteFound call;
+    if (!has_reg(frame->known, REG_BP) || !is_in_library(execution, frame_address(frame)) ||
+        !machine_read_word(execution->machine, record, &registers[REG_BP]) ||
+        !machine_read_word(execution->machine, record + WORD_SIZE, &frame->cpu.ip) ||
+        !find_call_before(execution, frame->cpu.ip, &call))
+        return UNWIND_UNKNOWN;
+    const ProgramInstruction *own = program_instruction_at(execution->program, call.address);
+    if (own ? own->import.length == 0 : !is_in_library(execution, call.address))
+        return UNWIND_UNKNOWN;
+    registers[REG_SP] = record + 2 * WORD_SIZE;
+    frame->known = reg_bit(REG_SP) | reg_bit(REG_BP);
+    frame->is_at_call = true;
+    return UNWOUND;
+}
+
 static UnwindOutcome unwind_by_table(Execution *execution, CallFrame *frame) {
     const LoadedModule *module = module_at(execution, frame_address(frame));
     CallFrame caller = *frame;
     UnwindOutcome outcome = UNWIND_UNKNOWN;
     if (module && module->frames)
         outcome = unwind_by_dwarf(execution->machine, module->frames, &caller);
+    else if (module && module->pe && execution->machine->bits == 32)
+        outcome = unwind_by_frame_pointer(execution, &caller);
     else if (module && module->pe)
         outcome = unwind_by_pdata(execution->machine, module, &caller);
     if (outcome != UNWOUND)
