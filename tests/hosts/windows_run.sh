@@ -72,6 +72,18 @@ lines missing.def 'LIBRARY missing|EXPORTS|absent'
 lines missing.asm "extern absent|$START|call absent|$END"
 assert_refuses "a DLL that it uses is missing" asm run missing.asm missing.def
 
+# Ctrl-C says where it was. The handler ends it as Windows would: Wine's own gives the status 0.
+need script
+lines spins.asm "extern SetConsoleCtrlHandler, GenerateConsoleCtrlEvent, ExitProcess, CreateThread|$START
+    lea rcx, [stop]|mov edx, 1|call SetConsoleCtrlHandler|xor ecx, ecx|xor edx, edx|lea r8, [press]
+    mov [rsp + 32], rcx|mov [rsp + 40], rcx|call CreateThread|.spin: mov byte [spins], 1|jmp .spin
+    press: cmp byte [spins], 0|je press|xor ecx, ecx|xor edx, edx|jmp GenerateConsoleCtrlEvent
+    stop: sub rsp, 40|mov ecx, 0xc000013a|call ExitProcess|section .data|spins: db 0"
+lines keys.def 'LIBRARY kernel32|EXPORTS|GenerateConsoleCtrlEvent'
+script -qc "trap : INT; '$WINE_PROGRAM' '$CROSS/asm.exe' run spins.asm keys.def 2>report" screen </dev/null >/dev/null
+assert_contains "note: the program was interrupted here" "$(<report)"
+assert_contains "main at spins.asm:" "$(<report)"
+
 assert_status 0 asm trace hello_win64.asm
 assert_contains 'printf("Hello, %s!\n", "win64") = 14' "$OUTPUT"
 assert_status 0 asm trace hello_win32.asm

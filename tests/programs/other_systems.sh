@@ -38,6 +38,36 @@ windows "it defines 'WinMain'" "global WinMain|WinMain: xor eax, eax|ret"
 windows "it gives 'printf' its first argument in rcx" \
     "global main|extern printf|main: sub rsp, 40|lea rcx, [rel text]|call printf|add rsp, 40|ret|$text"
 
+# linux PART TEXT: for want of -f, it would have been linked for Windows.
+linux() {
+    lines a.asm "$2"
+    assert_refuses "this is a Linux program: $1" "$ASM" link a.asm -o a.exe
+    [[ ! -e a.exe ]] || fail "it was linked"
+    read -ra command <<<"$(sed -n "s/.*link it with 'asm \([^']*\)'.*/\1/p" <<<"$OUTPUT")"
+    assert_status 0 "$ASM" "${command[@]}" a.asm -o program
+    assert_status 0 ./program
+    rm program
+}
+linux "it makes Linux's exit system call" "global _start|_start: xor edi, edi|mov eax, 60|syscall"
+linux "it uses 'int 0x80'" "global _start|_start: mov eax, 1|xor ebx, ebx|int 0x80"
+linux "it gives 'puts' its first argument in rdi" \
+    "global main|extern puts|main: push rax|lea rdi, [rel text]|call puts|pop rax|xor eax, eax|ret|$text"
+lines a.asm "global main|extern puts|main: jmp puts wrt ..plt"
+assert_refuses "it is for Linux, with -f elf64" "$ASM" link a.asm -o a.exe
+
+# Windows has a system call of that number too.
+lines a.asm "global start|start: mov r10, rcx|mov eax, 60|syscall|ret"
+assert_prints "" "$ASM" link a.asm -o a.exe
+
+# An object's format outweighs the output's name, and decides the default one.
+"$ASM" a.asm -o elf.o
+assert_status 0 "$ASM" link elf.o -e start -o a.exe
+assert_contains "elf.o: note: this is 64-bit ELF code, so the output is for Linux" "$OUTPUT"
+"$ASM" -f win64 a.asm -o coff.o
+assert_prints "" "$ASM" link coff.o
+assert_equal MZ "$(head -c 2 a.exe)"
+rm a.exe
+
 # An underscore may mean either system, in 32-bit code.
 named "this is a macOS or 32-bit Windows program: it defines '_main' and uses '_puts'" \
     "global _main|extern _puts|_main: push text|call _puts|add esp, 4|ret|$text"
