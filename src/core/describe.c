@@ -108,7 +108,7 @@ static void describe_variable(Core *core, const Label *label, const OpenVariable
         return;
     Symbol *symbol = &core->object->symbols.items[label->symbol];
     uint64_t size = variable->end - variable->start;
-    symbol->item = item_of(variable->contents, size);
+    symbol->item = item_of(variable->contents, size) & DATA_ITEM_MASK;
     SymbolType type = may_be_exported_code(core, symbol) ? SYMBOL_PLAIN : SYMBOL_DATA;
     describe_symbol(core, label, type, size);
 }

@@ -193,6 +193,8 @@ static inline unsigned data_item_size(DataItem item) {
     return sizes[item];
 }
 
+enum { DATA_ITEM_MASK = 0xf }; /* the bits of Symbol.item */
+
 typedef struct Symbol {
     Text name;
     uint64_t value; /* an offset in the section; for a common symbol, its alignment */

@@ -1,10 +1,10 @@
 # Only src/base/host knows the operating system: every other file includes only standard C.
 . "$(dirname "$0")/../lib.sh"
 
-# Left out are signal.h and threads.h, whose subjects are base/host's.
+# Left out are signal.h and threads.h, whose subjects are base/host's, and uchar.h, which macOS lacks.
 standard="assert|complex|ctype|errno|fenv|float|inttypes|iso646|limits|locale|math|setjmp|stdalign"
 standard+="|stdarg|stdatomic|stdbool|stddef|stdint|stdio|stdlib|stdnoreturn|string|tgmath|time"
-standard+="|uchar|wchar|wctype"
+standard+="|wchar|wctype"
 
 # breaches FOLDER: a line for each include of a header that is not standard C's. The headers of
 # base/host itself, which the rest include, are held to this too.
