@@ -9,13 +9,23 @@ set(header_folder ${CMAKE_INSTALL_INCLUDEDIR}/asm-x86)
 install(TARGETS asm asm_shared EXPORT asm INCLUDES DESTINATION ${header_folder})
 install(DIRECTORY include/asm DESTINATION ${header_folder})
 
-# The stand-ins stay off the PATH, where they would hide the system's nasm and ld.
-file(RELATIVE_PATH program ${CMAKE_INSTALL_FULL_LIBEXECDIR}/asm ${CMAKE_INSTALL_FULL_BINDIR}/asm)
+# The stand-ins stay off the PATH, where they would hide the system's nasm and ld. Each has a folder
+# of its own, so that one can be put there without the other.
 file(MAKE_DIRECTORY ${staged})
-foreach(name nasm ld)
+function(install_link name folder)
+  file(RELATIVE_PATH program ${CMAKE_INSTALL_FULL_LIBEXECDIR}/${folder}
+       ${CMAKE_INSTALL_FULL_BINDIR}/asm)
   file(CREATE_LINK ${program} ${staged}/${name} SYMBOLIC)
-  install(FILES ${staged}/${name} DESTINATION ${CMAKE_INSTALL_LIBEXECDIR}/asm)
-endforeach()
+  install(FILES ${staged}/${name} DESTINATION ${CMAKE_INSTALL_LIBEXECDIR}/${folder})
+endfunction()
+
+if(WIN32)
+  # A .zip has no links. Nor is there an ld.exe, as it would not take MinGW's command line.
+  install(PROGRAMS $<TARGET_FILE:asm> RENAME nasm.exe DESTINATION ${CMAKE_INSTALL_LIBEXECDIR}/asm)
+else()
+  install_link(nasm asm)
+  install_link(ld asm-ld)
+endif()
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/asm)
 install(EXPORT asm NAMESPACE asm:: FILE asm-targets.cmake DESTINATION ${package_folder})
@@ -35,7 +45,14 @@ install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(DIRECTORY docs/ DESTINATION ${CMAKE_INSTALL_DOCDIR} FILES_MATCHING PATTERN *.md
         PATTERN *.png)
 
-set(CPACK_GENERATOR DEB TGZ)
+if(WIN32)
+  set(CPACK_GENERATOR ZIP)
+elseif(CMAKE_SYSTEM_NAME STREQUAL Linux)
+  set(CPACK_GENERATOR DEB TGZ)
+  include(src/install/static.cmake)
+else()
+  set(CPACK_GENERATOR TGZ)
+endif()
 set(CPACK_STRIP_FILES ON)
 set(CPACK_PACKAGE_CONTACT "The asm project")
 set(CPACK_PACKAGE_DESCRIPTION "Assembles NASM source, and links Linux and Windows programs.")

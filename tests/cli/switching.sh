@@ -28,7 +28,8 @@ for generator in Ninja "Unix Makefiles"; do
 done
 
 start meson
-export PATH=$BUILD/compat:$PATH
+assert_equal nasm "$(ls "$BUILD/libexec/asm")"
+export PATH=$BUILD/libexec/asm:$PATH
 assert_status 0 meson setup build --werror
 assert_contains "nasm 2.16.03" "$OUTPUT"
 check build/scale ninja -C build

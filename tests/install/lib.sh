@@ -15,12 +15,14 @@ POWER="3 to the 5th is 243, in 26 bytes of code."
 # assert_toolchain_works PREFIX
 assert_toolchain_works() {
     assert_prints "" env PATH= "$1/bin/asm" "$ROOT/examples/hello.asm" -o hello.o
-    assert_prints "" env PATH= "$1/libexec/asm/ld" hello.o -o hello
+    assert_prints "" env PATH= "$1/libexec/asm-ld/ld" hello.o -o hello
     assert_prints "Hello, world!" ./hello
     assert_prints "" env PATH= "$1/libexec/asm/nasm" -f elf64 "$ROOT/examples/printf.asm" -o printf.o
     assert_prints "" env PATH= "$1/bin/asm" link printf.o -o printf
     assert_prints "Hello, printf! The answer is 42." ./printf
     assert_equal asm "$(ls "$1/bin")"
+    assert_equal nasm "$(ls "$1/libexec/asm")"
+    assert_equal ld "$(ls "$1/libexec/asm-ld")"
 }
 
 # assert_example_builds CMAKE_OPTION...
