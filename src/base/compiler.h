@@ -41,8 +41,8 @@
 #define END_UNCHECKED_FORMAT
 #endif
 
-/* Keeps a function out of what a shared library exports. */
-#if defined(__GNUC__) && (defined(__ELF__) || defined(__MACH__))
+/* Keeps a function out of what a shared library exports. In asm.c it is static instead. */
+#if defined(__GNUC__) && (defined(__ELF__) || defined(__MACH__)) && !defined(ASM_ONE_FILE)
 #define NOT_EXPORTED __attribute__((visibility("hidden")))
 #else
 #define NOT_EXPORTED

@@ -3,6 +3,15 @@
 
 #include <pthread.h>
 
+/* Of these functions, FreeBSD's C library lacks only this one. asm.c is to build with no options,
+ * so it works on one thread unless it is given -pthread. */
+#if defined(__FreeBSD__) && defined(ASM_ONE_FILE)
+#pragma weak pthread_create
+#define CAN_START_THREADS (&pthread_create != NULL)
+#else
+#define CAN_START_THREADS true
+#endif
+
 /* Some C libraries give a thread far less stack than the limits on nesting assume. */
 enum { THREAD_STACK_SIZE = 8 << 20 };
 
@@ -24,7 +33,7 @@ static void release_threads(void *group) {
 }
 
 ThreadGroup *threads_start(Job *job, size_t count, ThreadWork *work, void *argument) {
-    if (count == 0)
+    if (count == 0 || !CAN_START_THREADS)
         return NULL;
     ThreadGroup *group = ARENA_NEW(&job->arena, ThreadGroup);
     group->work = work;
