@@ -1,0 +1,7 @@
+; int scale(int number)
+global scale
+
+section .text
+scale:
+    imul    eax, edi, 7
+    ret
