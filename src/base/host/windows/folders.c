@@ -4,6 +4,7 @@
 
 #include "base/host/path.h"
 #include "base/host/windows/win32.h"
+#include "base/sort.h"
 #include "base/wildcard.h"
 
 #include <stdlib.h>
@@ -128,6 +129,6 @@ PathMatches find_matching_paths(Job *job, const char *pattern) {
     const char *start = text_starts_with(text_of(pattern), TEXT("\\\\?\\")) ? "\\\\?\\" : "";
     FoundPaths found = {0};
     add_matches(job, start, pattern + strlen(start), &found);
-    VECTOR_SORT(&found, compare_found_paths);
+    VECTOR_SORT(job, &found, compare_found_paths);
     return (PathMatches){found.items, found.count};
 }
