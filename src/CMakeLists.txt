@@ -78,6 +78,7 @@ if(WIN32)
   file(GENERATE OUTPUT ${CMAKE_CURRENT_BINARY_DIR}/exports.def CONTENT ${exports})
   target_sources(asm_shared PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/exports.def)
   set_target_properties(asm_shared PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  target_link_options(asm_shared PRIVATE $<$<C_COMPILER_ID:GNU>:-static-libgcc>)
 endif()
 
 foreach(folder base source x86 object advice core frame nasm assemble link dump run api cli one_file)

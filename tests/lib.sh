@@ -47,6 +47,16 @@ need() {
     done
 }
 
+# on_windows: whether $ASM stands for asm.exe, as it does for tests/hosts/windows_suites.sh.
+on_windows() {
+    [[ -e $BUILD/asm.exe ]]
+}
+
+# is_file_name NAME: whether a file can have that name on the system that $ASM is for.
+is_file_name() {
+    ! on_windows || [[ $1 != *[\<\>:\"\\\|?*$'\t']* && $1 != *[\ .] ]]
+}
+
 # assert_equal EXPECTED ACTUAL
 assert_equal() {
     [[ $1 == "$2" ]] || fail "expected:"$'\n'"$1"$'\n'"but got:"$'\n'"$2"

@@ -91,12 +91,14 @@ typedef struct AsmOutput {
 typedef void AsmInputLost(const char *path);
 
 /* Has large inputs mapped into memory, which is faster than copying them. The library then catches
- * SIGBUS, and calls `on_loss` if an input is cut short while it is in use. */
+ * SIGBUS, and calls `on_loss` if an input is cut short while it is in use. Windows lets no one do
+ * that, so there it is never called. */
 void asm_map_inputs(AsmInputLost *on_loss);
 
 /* Makes SIGTERM, SIGINT, SIGHUP and their like end the process only once no thread is writing an
  * output, so that no temporary file is left. A signal that is ignored or handled is left alone. A
- * process with one thread does not need this. */
+ * process with one thread does not need this, but for Ctrl-C on Windows. There, call it before
+ * adding a console handler that lets the process go on. */
 void asm_delay_fatal_signals(void);
 
 #ifdef __cplusplus

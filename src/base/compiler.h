@@ -41,6 +41,13 @@
 #define END_UNCHECKED_FORMAT
 #endif
 
+/* Microsoft's C library has no max_align_t. */
+#ifdef _MSC_VER
+#define MOST_ALIGNED_TYPE double
+#else
+#define MOST_ALIGNED_TYPE max_align_t
+#endif
+
 /* Keeps a function out of what a shared library exports. In asm.c it is static instead. */
 #if defined(__GNUC__) && (defined(__ELF__) || defined(__MACH__)) && !defined(ASM_ONE_FILE)
 #define NOT_EXPORTED __attribute__((visibility("hidden")))

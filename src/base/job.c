@@ -7,7 +7,7 @@
 
 /* Precedes every allocation, linking it into the job's list. */
 typedef struct JobBlock {
-    _Alignas(max_align_t) struct JobBlock *next;
+    _Alignas(MOST_ALIGNED_TYPE) struct JobBlock *next;
     struct JobBlock **link; /* the pointer that points here */
 } JobBlock;
 

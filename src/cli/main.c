@@ -48,7 +48,7 @@ static int run_command(const char **words, size_t count) {
     if (count < 1)
         return EXIT_FAILURE;
     /* Messages are built from many small writes, and each is flushed whole. */
-    static char error_buffer[BUFSIZ];
+    static char error_buffer[8 << 10];
     setvbuf(stderr, error_buffer, _IOFBF, sizeof error_buffer);
     asm_map_inputs(end_for_lost_input);
 

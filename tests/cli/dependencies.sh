@@ -61,6 +61,7 @@ includer() {
 
 # assert_follows TOOL NAME: the tool rebuilds when the file of that name changes, and only then.
 assert_follows() {
+    is_file_name "$2" || return 0
     rm -f out out.d
     echo nop >"$2"
     includer "$2" >tool.asm
@@ -88,8 +89,9 @@ done
 touch b1
 while IFS=/ read -r name cause; do
     printf -v name %b "$name"
-    includer "$name" >tool.asm
     touch -- "$name"
+    is_file_name "$name" || continue
+    includer "$name" >tool.asm
     rm -f out out.d
     assert_refuses "$cause" "$ASM" tool.asm -o out -MD out.d
     [[ ! -e out && ! -e out.d ]] || fail "'$name' left an output"

@@ -23,7 +23,7 @@ assert_refuses "'1.o' is named twice" "$ASM" -j2 1.asm 1.s
 assert_refuses "number of threads" "$ASM" -j0 1.asm
 
 printf 'global _start\nextern f1, f6\n_start: call f1\ncall f6\nmov eax, 60\nmov edi, 7\nsyscall\n' >main.asm
-assert_prints "$(cat expected)" "$ASM" link ?.asm main.asm -o many
+assert_prints "$(cat expected)" "$ASM" link -f elf64 ?.asm main.asm -o many
 assert_status 7 ./many
-taskset -c 0 "$ASM" link ?.asm main.asm -o one 2>/dev/null
+taskset -c 0 "$ASM" link -f elf64 ?.asm main.asm -o one 2>/dev/null
 cmp one many

@@ -11,7 +11,7 @@ assert_makes() {
     assert_equal "$2" "$(kind "$1")"
 }
 assert_makes p.o elf64 "$ASM" p.asm
-assert_makes x.OBJ win64 "$ASM" p.asm -o x.OBJ
+assert_makes y.OBJ win64 "$ASM" p.asm -o y.OBJ
 for name in x.bin x.com x.img; do
     assert_makes $name flat "$ASM" p.asm -o $name
 done
@@ -52,10 +52,12 @@ for option in -o -l -MD -Z; do
     assert_equal nop "$(cat p.asm)"
     [[ $option == -o ]] || assert_refuses "'x' is also another output" "$NASM" p.asm -o x $option x
 done
-mkfifo stream
-exec 3<>stream
-assert_prints "" "$NASM" p.asm -o stream -l stream
-[[ -p stream ]] || fail "a pipe was replaced"
+if ! on_windows; then
+    mkfifo stream
+    exec 3<>stream
+    assert_prints "" "$NASM" p.asm -o stream -l stream
+    [[ -p stream ]] || fail "a pipe was replaced"
+fi
 
 echo "no such thing" >bad.asm
 assert_status 1 "$NASM" bad.asm -o never -MD never.d

@@ -28,6 +28,8 @@ assert_prints "" "$ASM" lnik
 assert_prints "" "$ASM" ./help
 [[ -f lnik.o && -f help.o ]] || fail "a source with no extension was not assembled"
 
+# The rest is about programs for Linux.
+! on_windows || exit 0
 assert_status 42 "$ASM" run main.asm "${options[@]}"
 assert_status 43 "$ASM" run main.asm -iinclude -pbase.inc -dMORE=3 -dGONE -u GONE
 assert_prints "" "$ASM" check main.asm "${options[@]}" -dGONE -uGONE

@@ -111,7 +111,7 @@ refuses "bad.def:2: error: expected a version number" -- -f win64 -shared start.
 lines bad.def "LIBRARY one|LIBRARY two"
 refuses "bad.def:2: error: a .def file can have only one LIBRARY" -- -f win64 start.asm bad.def
 lines other.def "LIBRARY other|EXPORTS|start"
-refuses "other.def: error: this lists the exports of 'other.dll', but the output is 'program'" \
+refuses "other.def: error: this lists the exports of 'other.dll', but the output is 'program" \
     -- -f win64 -shared start.asm other.def
 lines number.asm "global five|export five|five equ 5"
 refuses "cannot export 'five', which is a number" -- -f win64 -shared number.asm

@@ -67,13 +67,10 @@ static FileId identify_open_file(HANDLE file, const BY_HANDLE_FILE_INFORMATION *
 bool handle_status(FileHandle handle, FileStatus *status) {
     HANDLE file = (HANDLE)handle;
     *status = (FileStatus){0};
-    if (GetFileType(file) != FILE_TYPE_DISK)
-        return true;
     BY_HANDLE_FILE_INFORMATION information;
-    if (!GetFileInformationByHandle(file, &information)) {
-        set_errno_from_windows();
-        return false;
-    }
+    /* What cannot be asked can still be read as a stream. */
+    if (GetFileType(file) != FILE_TYPE_DISK || !GetFileInformationByHandle(file, &information))
+        return true;
     status->id = identify_open_file(file, &information);
     status->is_regular = !(information.dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY);
     status->modified = date_of_file_time(information.ftLastWriteTime);

@@ -4,11 +4,12 @@
 #include "base/host/windows/win32.h"
 
 #include <signal.h>
+#include <stdlib.h>
 
 /* Only Ctrl-C ends a program there without its having crashed. */
 void end_by_signal(int number) {
     (void)number;
-    ExitProcess(CONTROL_C_EXIT);
+    exit((int)CONTROL_C_EXIT); /* which puts the console's settings back */
 }
 
 const char *signal_description(int number) {
