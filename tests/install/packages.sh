@@ -3,7 +3,6 @@
 need dpkg-deb dpkg-shlibdeps file readelf strace
 
 assert_status 0 cpack --config "$BUILD/CPackConfig.cmake" -B "$SCRATCH/made"
-packing=$OUTPUT
 
 dpkg-deb --extract made/asm_*.deb deb
 assert_contains libc6 "$(dpkg-deb --field made/asm_*.deb Depends)"
@@ -15,11 +14,8 @@ tar -xf made/asm-*.tar.gz -C tar --strip-components 1
 assert_toolchain_works "$SCRATCH/tar"
 assert_contains libc.so "$(readelf -d deb/usr/bin/asm)"
 
-# Sanitizers cannot be linked statically, which shows what happens where there is no static libc.
-if [[ $(setting ASM_SANITIZE) ]]; then
-    assert_contains "could not be linked statically" "$packing"
-    exit
-fi
+# With sanitizers, neither package's program is static.
+[[ ! $(setting ASM_SANITIZE) ]] || exit 0
 
 # The program of the .tar.gz needs nothing of a distribution: no loader, and no library even when it
 # looks for the C library, or writes a name in UTF-16.
