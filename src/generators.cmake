@@ -4,6 +4,11 @@
 if(CMAKE_CROSSCOMPILING AND NOT ASM_NATIVE_BUILD)
   include(ExternalProject)
   set(ASM_NATIVE_BUILD ${PROJECT_BINARY_DIR}/native)
+  set(build_generators ${CMAKE_COMMAND} --build . --target generators)
+  # Make shares its parallel jobs only with a command that calls it by this name.
+  if(CMAKE_GENERATOR MATCHES "Makefiles")
+    set(build_generators "$(MAKE)" generators)
+  endif()
   ExternalProject_Add(
     native_generators
     SOURCE_DIR ${PROJECT_SOURCE_DIR}
@@ -12,7 +17,7 @@ if(CMAKE_CROSSCOMPILING AND NOT ASM_NATIVE_BUILD)
                       --unset=CMAKE_TOOLCHAIN_FILE
                       ${CMAKE_COMMAND} -G ${CMAKE_GENERATOR} -DCMAKE_BUILD_TYPE=None
                       -DCMAKE_MAKE_PROGRAM=${CMAKE_MAKE_PROGRAM} <SOURCE_DIR>
-    BUILD_COMMAND ${CMAKE_COMMAND} --build . --target generators
+    BUILD_COMMAND ${build_generators}
     BUILD_ALWAYS ON
     INSTALL_COMMAND "")
 endif()

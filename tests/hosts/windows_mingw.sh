@@ -17,4 +17,4 @@ END
 echo "db 6 * 7" >answer.asm
 x86_64-w64-mingw32-gcc -I"$ROOT/include" user.c "$CROSS/src/libasm-x86.dll.a" -o user.exe
 cp "$CROSS/libasm-x86.dll" .
-assert_status 42 "$WINE" user.exe
+assert_status 42 $FIXED_ADDRESSES "$WINE" user.exe

@@ -1,6 +1,11 @@
 # What the tests of Windows output share.
 . "$(dirname "${BASH_SOURCE[0]}")/../link/lib.sh"
 
+# Where addresses are random, about one start of Wine in a thousand fails: its heap lands on a page
+# that it needs. This goes in front of it, unless the system does not allow that.
+FIXED_ADDRESSES="setarch -R"
+$FIXED_ADDRESSES true 2>/dev/null || FIXED_ADDRESSES=
+
 # start_prefix NAME SERVER: every test uses one prefix, which takes seconds to make and stays in the
 # build folder. Its server ends by itself soon after the last program.
 start_prefix() {
@@ -46,7 +51,7 @@ start_wine_for_both() {
 
 # windows PROGRAM ARGUMENT...: runs it, and prints its lines with Unix's endings.
 windows() {
-    "$WINE_PROGRAM" "$@" | tr -d '\r'
+    $FIXED_ADDRESSES "$WINE_PROGRAM" "$@" | tr -d '\r'
 }
 
 # links ARGUMENT...: `asm link` succeeds in silence, with no other program or library to be found.

@@ -5,13 +5,13 @@
 use_wine() {
     local settings status=0
     settings=$(ASM_BUILD=$BUILD bash -c '. "$0" && start_wine$1 && export WINE=$WINE_PROGRAM &&
-        declare -p ${!WINE*} ${LD_LIBRARY_PATH:+LD_LIBRARY_PATH}' "$ROOT/tests/pe/lib.sh" "${1:-}") ||
+        declare -p FIXED_ADDRESSES ${!WINE*} ${LD_LIBRARY_PATH:+LD_LIBRARY_PATH}' "$ROOT/tests/pe/lib.sh" "${1:-}") ||
         status=$?
     ((status == 0)) || skip "Wine does not start: ${settings#skipped: }"
     eval "${settings//declare -/declare -g -}"
     WINE=$(command -v "$WINE")
     # This waits for input until the test ends, and so keeps the server from having to start again.
-    exec {KEEPER}> >(cd / && exec "$WINE" cmd >/dev/null 2>&1)
+    exec {KEEPER}> >(cd / && exec $FIXED_ADDRESSES "$WINE" cmd >/dev/null 2>&1)
 }
 
 # wrap EXE SCRIPT: writes a script that runs the program with this Wine, whichever its caller uses.
@@ -22,8 +22,8 @@ wrap() {
 unset \${!WINE*} LD_LIBRARY_PATH
 $(declare -p ${!WINE*} ${LD_LIBRARY_PATH:+LD_LIBRARY_PATH})
 export LC_ALL=C.UTF-8 PATH=\$PATH:/usr/bin:/bin
-[[ \$0 == */ld || \$1 == link ]] || exec "$WINE" "$1" "\$@"
-"$WINE" "$1" "\$@" || exit
+[[ \$0 == */ld || \$1 == link ]] || exec $FIXED_ADDRESSES "$WINE" "$1" "\$@"
+$FIXED_ADDRESSES "$WINE" "$1" "\$@" || exit
 for word; do
     [[ \$previous != -o || ! -f \$word ]] || chmod +x "\$word"
     previous=\$word
