@@ -80,7 +80,7 @@ lines spins.asm "extern SetConsoleCtrlHandler, GenerateConsoleCtrlEvent, ExitPro
     press: cmp byte [spins], 0|je press|xor ecx, ecx|xor edx, edx|jmp GenerateConsoleCtrlEvent
     stop: sub rsp, 40|mov ecx, 0xc000013a|call ExitProcess|section .data|spins: db 0"
 lines keys.def 'LIBRARY kernel32|EXPORTS|GenerateConsoleCtrlEvent'
-script -qc "trap : INT; '$WINE_PROGRAM' '$CROSS/asm.exe' run spins.asm keys.def 2>report" screen </dev/null >/dev/null
+script -qc "trap : INT; $FIXED_ADDRESSES '$WINE_PROGRAM' '$CROSS/asm.exe' run spins.asm keys.def 2>report" screen </dev/null >/dev/null
 assert_contains "note: the program was interrupted here" "$(<report)"
 assert_contains "main at spins.asm:" "$(<report)"
 

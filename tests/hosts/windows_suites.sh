@@ -5,6 +5,7 @@
 suites=(language formats cli messages pe)
 
 declare -A does_not_apply=(
+    [cli/cargo]="the crate is built for Linux"
     [cli/docs]="the guide runs Linux programs, and debugs them with gdb"
     [pe/corrupt]="its tool has the library inside, and does not call the program"
 )

@@ -1,6 +1,7 @@
 /* Which of the program's instructions are traced: all of its own, those of one function and what
  * that calls, or those of a range of lines. */
 #include "base/diagnostic.h"
+#include "base/host/path.h"
 #include "base/nearest.h"
 #include "run/trace/tracer.h"
 
@@ -59,10 +60,12 @@ static const char *first_source(const Program *program) {
 /* A file may be named without its folder. */
 static void select_file(Tracer *tracer, const char *path) {
     const Sources *sources = &tracer->program->sources;
+    Text wanted = text_of(path);
     tracer->has_line_range = true;
     for (ViewId view = 0; view < sources->views.count; view++) {
-        const char *name = sources->views.items[view].name.data;
-        if (strcmp(name, path) == 0 || strcmp(path_name(name), path) == 0) {
+        Text name = sources->views.items[view].name;
+        Text without_folder = text_of(path_name(name.data));
+        if (path_compare(name, wanted) == 0 || path_compare(without_folder, wanted) == 0) {
             tracer->range_file = view;
             return;
         }

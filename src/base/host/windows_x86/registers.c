@@ -49,6 +49,7 @@ static void steer_32_bit_thread(HANDLE thread, const uint64_t *ip, uint32_t adde
 #ifdef _WIN64
 
 static CpuState read_64_bit_thread(const WatchedThread *thread) {
+    /* NOLINTNEXTLINE(misc-redundant-expression): each flag also has the processor's bit. */
     CONTEXT c = {.ContextFlags = CONTEXT_CONTROL | CONTEXT_INTEGER | CONTEXT_SEGMENTS};
     GetThreadContext(thread->handle, &c);
     return (CpuState){
