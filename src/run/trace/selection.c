@@ -1,7 +1,7 @@
 /* Which of the program's instructions are traced: all of its own, those of one function and what
  * that calls, or those of a range of lines. */
 #include "base/diagnostic.h"
-#include "base/host/path.h"
+#include "base/file.h"
 #include "base/nearest.h"
 #include "run/trace/tracer.h"
 
